@@ -3,8 +3,8 @@ package function
 import (
 	"slices"
 
-	"mintage.dev/mintage/internal/manifest/parallel"
 	"mintage.dev/mintage/internal/naming"
+	"mintage.dev/mintage/internal/parallel"
 	"mintage.dev/mintage/internal/refs"
 )
 

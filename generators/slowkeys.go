@@ -2,10 +2,10 @@ package generators
 
 import (
 	"fmt"
-	"runtime"
 	"sync"
 
 	"mintage.dev/mintage/internal/mint"
+	"mintage.dev/mintage/internal/parallel"
 	"mintage.dev/mintage/internal/store"
 )
 
@@ -68,19 +68,18 @@ func (r *Resolver) makeKeys(orders []keyOrder) {
 	}
 
 	made := make([]outcome, len(wanted))
-	cores := make(chan struct{}, runtime.GOMAXPROCS(0))
-	var workers sync.WaitGroup
-	for i, order := range wanted {
-		cores <- struct{}{}
-		if sys.Progress != nil {
-			_, _ = fmt.Fprintf(sys.Progress, "making RSA key %d of %d (%d bits) for %s\n", i+1, len(wanted), order.kind.Bits, order.owner)
+	var progress sync.Mutex
+	started := 0
+	_ = parallel.Each(len(wanted), func(int) error {
+		progress.Lock() // Keys are announced in their order.
+		i := started
+		if started++; sys.Progress != nil {
+			_, _ = fmt.Fprintf(sys.Progress, "making RSA key %d of %d (%d bits) for %s\n", started, len(wanted), wanted[i].kind.Bits, wanted[i].owner)
 		}
-		workers.Go(func() {
-			made[i].bytes, made[i].err = mint.NewKey(sys.Rand, order.kind)
-			<-cores
-		})
-	}
-	workers.Wait()
+		progress.Unlock()
+		made[i].bytes, made[i].err = mint.NewKey(sys.Rand, wanted[i].kind)
+		return nil // each key's owner reports its error
+	})
 	for i, order := range wanted {
 		memory.keys[order] = made[i]
 	}

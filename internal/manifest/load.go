@@ -8,8 +8,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"mintage.dev/mintage/internal/manifest/parallel"
 	"mintage.dev/mintage/internal/manifest/syntax"
+	"mintage.dev/mintage/internal/parallel"
 	"mintage.dev/mintage/internal/report"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"mintage.dev/mintage/internal/manifest/parallel"
 	"mintage.dev/mintage/internal/manifest/syntax"
+	"mintage.dev/mintage/internal/parallel"
 )
 
 // Print writes items for "kubectl apply -f -", without the annotations of

@@ -12,8 +12,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"mintage.dev/mintage/internal/manifest/parallel"
 	"mintage.dev/mintage/internal/node"
+	"mintage.dev/mintage/internal/parallel"
 )
 
 // Save makes the package's files hold items. It is Prepare and Write in one.

@@ -1,6 +1,6 @@
 package store
 
-import "mintage.dev/mintage/internal/manifest/parallel"
+import "mintage.dev/mintage/internal/parallel"
 
 // Prefetch reads and decrypts entries on all cores. Whatever goes wrong is left
 // for the call that needs the value.

@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"mintage.dev/mintage/internal/cluster"
+	"mintage.dev/mintage/internal/parallel"
 )
 
 // copiesInFlight is how many copies of one source are written at once.
@@ -78,7 +79,7 @@ func (d distributor) reconcile(ctx context.Context, v *view, id cluster.ID) erro
 	})
 
 	taken := make([]bool, len(namespaces))
-	errs := inParallel(copiesInFlight, len(namespaces), func(i int) (err error) {
+	errs := parallel.All(copiesInFlight, len(namespaces), func(i int) (err error) {
 		taken[i], err = d.place(ctx, v, r, configID(cluster.ConfigMap, namespaces[i].GetName(), r.name))
 		return err
 	})
@@ -117,7 +118,7 @@ func (d distributor) withdraw(ctx context.Context, v *view, source cluster.ID, r
 	if err != nil {
 		return []error{err}
 	}
-	return inParallel(copiesInFlight, len(copies), func(i int) error {
+	return parallel.All(copiesInFlight, len(copies), func(i int) error {
 		object := copies[i]
 		namespace := blankMetadata(coreKind(namespaceKind))
 		if err := v.cache.Get(ctx, client.ObjectKey{Name: object.GetNamespace()}, namespace); err != nil {

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 
 	"mintage.dev/mintage/internal/cluster"
+	"mintage.dev/mintage/internal/parallel"
 )
 
 const (
@@ -94,22 +94,7 @@ func (p *pass) everythingFor(ctx context.Context, j job) ([]cluster.ID, error) {
 }
 
 func (p *pass) reconcileAll(ctx context.Context, j job, ids []cluster.ID) []error {
-	return inParallel(workers, len(ids), func(i int) error { return j.reconcile(ctx, p.view, ids[i]) })
-}
-
-// inParallel does n pieces of work, some at a time, and returns the error of each.
-func inParallel(atOnce, n int, work func(i int) error) []error {
-	errs := make([]error, n)
-	var group errgroup.Group
-	group.SetLimit(atOnce)
-	for i := range n {
-		group.Go(func() error {
-			errs[i] = work(i)
-			return nil
-		})
-	}
-	_ = group.Wait() // The errors are in errs.
-	return errs
+	return parallel.All(workers, len(ids), func(i int) error { return j.reconcile(ctx, p.view, ids[i]) })
 }
 
 func (p *pass) needView(ctx context.Context) error {

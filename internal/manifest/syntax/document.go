@@ -11,7 +11,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"mintage.dev/mintage/internal/manifest/parallel"
+	"mintage.dev/mintage/internal/parallel"
 )
 
 // Document is one piece of a stream. The markers and texts of all pieces add

@@ -6,8 +6,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"mintage.dev/mintage/internal/manifest/parallel"
 	"mintage.dev/mintage/internal/node"
+	"mintage.dev/mintage/internal/parallel"
 )
 
 const batchBytes = 32 << 10

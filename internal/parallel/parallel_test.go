@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"mintage.dev/mintage/internal/manifest/parallel"
+	"mintage.dev/mintage/internal/parallel"
 )
 
 func TestEachDoesEveryPieceOnce(t *testing.T) {
@@ -27,5 +27,12 @@ func TestEachReturnsTheFirstError(t *testing.T) {
 	})
 	if err == nil || err.Error() != "piece 500" {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAllGoesOnAfterAnError(t *testing.T) {
+	errs := parallel.All(2, 3, func(i int) error { return fmt.Errorf("piece %d", i) })
+	if got := fmt.Sprint(errs); got != "[piece 0 piece 1 piece 2]" {
+		t.Errorf("got %s", got)
 	}
 }
