@@ -97,7 +97,7 @@ func TestASecondReplicaFinishesTheWorkAndThenRests(t *testing.T) {
 	s.awaitMetric(second, `mintage_problems{reason="MissingDependency"} 1`)
 	s.awaitMetric(second, `mintage_writes_total{controller="follow",verb="create"} 2`)
 
-	// Changes that make every job look again, and give none a reason to write.
+	// Changes that make every duty look again, and give none a reason to write.
 	writes, renewals := len(second.writes()), second.renewals()
 	for _, object := range []string{web, "CronJob/report", "ConfigMap/app", bundle, "Namespace/" + teams[0].namespace} {
 		s.patch(object, `{"metadata": {"labels": {"touched": "yes"}}}`)

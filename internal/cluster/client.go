@@ -70,7 +70,7 @@ func (c *Client) Get(ctx context.Context, kind Kind, id ID, detail Detail) (*Obj
 	}
 	result := request.Do(ctx)
 	if err := result.Error(); err != nil {
-		return nil, withhold(kind, err)
+		return nil, Withhold(kind, err)
 	}
 	body, _ := result.Raw()
 	var fields map[string]any
@@ -139,16 +139,16 @@ func send(ctx context.Context, kind Kind, request *rest.Request, body any) error
 	if err != nil {
 		return err
 	}
-	return withhold(kind, request.Body(encoded).Do(ctx).Error())
+	return Withhold(kind, request.Body(encoded).Do(ctx).Error())
 }
 
 func acceptAs(kind string) string {
 	return "application/json;as=" + kind + ";g=meta.k8s.io;v=v1,application/json"
 }
 
-// withhold drops the server's words about a Secret: an admission policy may
+// Withhold drops the server's words about a Secret: an admission policy may
 // quote the object that it refuses.
-func withhold(kind Kind, err error) error {
+func Withhold(kind Kind, err error) error {
 	var refusal apierrors.APIStatus
 	if kind != ConfigKind(Secret) || !errors.As(err, &refusal) {
 		return err

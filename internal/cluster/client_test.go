@@ -11,7 +11,7 @@ import (
 
 func TestRefusalOfASecretIsNotQuoted(t *testing.T) {
 	refusal := apierrors.NewForbidden(schema.GroupResource{Resource: "secrets"}, "db", errors.New("the policy dislikes hunter2"))
-	err := withhold(ConfigKind(Secret), refusal)
+	err := Withhold(ConfigKind(Secret), refusal)
 	if strings.Contains(err.Error(), "hunter2") || !apierrors.IsForbidden(err) {
 		t.Errorf("got %v", err)
 	}

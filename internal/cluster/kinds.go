@@ -81,7 +81,7 @@ func (c *Client) Kinds(ctx context.Context) ([]Kind, []Gap, error) {
 		}
 		for _, resource := range list.APIResources {
 			kind := Kind{version.Group, version.Version, resource.Kind, resource.Name, resource.Namespaced}
-			if slices.Contains(resource.Verbs, "list") && !kind.isCommentary() {
+			if slices.Contains(resource.Verbs, "list") && !kind.isRecord() {
 				kinds = append(kinds, kind)
 			}
 		}
@@ -89,8 +89,8 @@ func (c *Client) Kinds(ctx context.Context) ([]Kind, []Gap, error) {
 	return kinds, gaps, nil
 }
 
-// isCommentary reports whether the kind only tells of other objects, and so needs none.
-func (k Kind) isCommentary() bool {
+// isRecord reports whether the kind only records facts about other objects, and so never uses one.
+func (k Kind) isRecord() bool {
 	return k.Is("", "Event") || k.Is("events.k8s.io", "Event") || k.Is("", "ComponentStatus") || k.Is("kpt.dev", "ResourceGroup")
 }
 

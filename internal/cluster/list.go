@@ -40,7 +40,7 @@ func (c *Client) List(ctx context.Context, q Query, visit func(*Object)) error {
 			expiries++
 			token = refusal.Status().Continue
 		case err != nil:
-			return withhold(q.Kind, err)
+			return Withhold(q.Kind, err)
 		case next == "":
 			return nil
 		default:
@@ -72,7 +72,7 @@ func (c *Client) listPage(ctx context.Context, q Query, token string, visit func
 }
 
 // readPage streams the items of one list, and returns its continue token.
-// Anything but a complete list is not ok, lest it pass for an empty one.
+// ok is false unless the list is complete, so that a broken answer never counts as an empty list.
 func readPage(r io.Reader, visit func(map[string]any)) (next string, ok bool) {
 	decoder := kjson.NewDecoderCaseSensitivePreserveInts(r)
 	if start, _ := decoder.Token(); !isDelimiter(start, "{") {

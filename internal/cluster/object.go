@@ -5,7 +5,12 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+
+	"mintage.dev/mintage/internal/refs"
 )
+
+// Table is the built-in reference table. Only added rows can make NewTable fail.
+var Table, _ = refs.NewTable(nil)
 
 // Object is an object of any kind, as the server sent it.
 type Object struct {
@@ -24,6 +29,9 @@ func newObject(kind Kind, fields map[string]any) *Object {
 func (o *Object) ID() ID {
 	return ID{Group: o.Kind.Group, Kind: o.Kind.Name, Namespace: o.GetNamespace(), Name: o.GetName()}
 }
+
+// References returns what the built-in table finds in the object.
+func (o *Object) References() refs.Found { return Table.Find(refs.FromObject(o.Object)) }
 
 // Text returns the string at a path of fields, or "".
 func (o *Object) Text(path ...string) string {
@@ -59,8 +67,17 @@ func (o *Object) Controller() (ID, types.UID) {
 	return ID{Group: group, Kind: owner.Kind, Namespace: o.GetNamespace(), Name: owner.Name}, owner.UID
 }
 
-// HasCondition reports whether a status condition of that type is true.
-func (o *Object) HasCondition(name string) bool {
+// Finished reports whether the object is a Pod or Job that has run to its end.
+func (o *Object) Finished() bool {
+	if o.Kind.Is("", "Pod") {
+		phase := o.Text("status", "phase")
+		return phase == "Succeeded" || phase == "Failed"
+	}
+	return o.Kind.Is("batch", "Job") && (o.hasCondition("Complete") || o.hasCondition("Failed"))
+}
+
+// hasCondition reports whether a status condition of that type is true.
+func (o *Object) hasCondition(name string) bool {
 	field, _, _ := unstructured.NestedFieldNoCopy(o.Object, "status", "conditions")
 	conditions, _ := field.([]any)
 	for _, item := range conditions {

@@ -9,7 +9,6 @@ import (
 	"mintage.dev/mintage/internal/cluster"
 	"mintage.dev/mintage/internal/cluster/mention"
 	"mintage.dev/mintage/internal/cluster/revision"
-	"mintage.dev/mintage/internal/refs"
 )
 
 // Scope says which objects are counted, and where their holders are sought.
@@ -22,8 +21,8 @@ type Scope struct {
 	IncludeKustomize bool
 	// SkipSecrets counts no Secret. They are still searched as holders.
 	SkipSecrets bool
-	// IncludePlain adds generated objects with plain names. Those are everyday
-	// words, so only the reference table finds their holders.
+	// IncludePlain adds generated objects with plain names. Such a name may be any
+	// ordinary word, so only the reference table finds their holders.
 	IncludePlain bool
 }
 
@@ -46,25 +45,20 @@ type Census struct {
 
 	client    *cluster.Client
 	scope     Scope
-	table     *refs.Table
 	byName    map[string][]*Generation
 	hasPlain  bool
 	revisions revision.Tracker
 }
 
 // Of starts a census of known generations, and forgets their holders.
-func Of(client *cluster.Client, scope Scope, generations []*Generation) (*Census, error) {
-	table, err := refs.NewTable(nil)
-	if err != nil {
-		return nil, err
-	}
-	c := &Census{Generations: generations, client: client, scope: scope, table: table, byName: map[string][]*Generation{}}
+func Of(client *cluster.Client, scope Scope, generations []*Generation) *Census {
+	c := &Census{Generations: generations, client: client, scope: scope, byName: map[string][]*Generation{}}
 	for _, g := range generations {
 		g.Holders = nil
 		c.byName[g.Name] = append(c.byName[g.Name], g)
 		c.hasPlain = c.hasPlain || g.Hash == ""
 	}
-	return c, nil
+	return c
 }
 
 // Search looks for holders among all kinds. It reads Secrets last, and only if
@@ -118,8 +112,8 @@ func (c *Census) search(ctx context.Context, kinds ...cluster.Kind) error {
 func (c *Census) NamedBy(object *cluster.Object) map[*Generation]bool {
 	id := object.ID()
 	named := map[*Generation]bool{}
-	// Whatever the table finds is a word too, so it has news only of plain
-	// names and of other namespaces.
+	// The search for words finds every hashed name. The slower reference table is
+	// needed only for plain names, and for references into other namespaces.
 	askTable := c.hasPlain
 	mention.In(object, func(m mention.Mention) {
 		for _, g := range c.byName[m.Name] {
@@ -135,7 +129,7 @@ func (c *Census) NamedBy(object *cluster.Object) map[*Generation]bool {
 	if !askTable {
 		return named
 	}
-	for _, ref := range c.table.Find(refs.FromObject(object.Object)).Refs {
+	for _, ref := range object.References().Refs {
 		target, known := cluster.Target(ref, id.Namespace)
 		for _, g := range c.byName[ref.Name] {
 			if g.ID != id && g.Kind == ref.Kind && (!known || g.ID == target) {

@@ -10,8 +10,8 @@ import (
 	"mintage.dev/mintage/internal/naming"
 )
 
-// AnnotationFirstCreated is the creation time of an object that gc had to put
-// back, which must not pass for the newest of its name.
+// AnnotationFirstCreated is the creation time of an object that gc deleted and
+// put back. Without it, that object would count as the newest of its name.
 const AnnotationFirstCreated = "mintage.dev/first-created"
 
 // Generation is a generated ConfigMap or Secret, without its data.
@@ -73,7 +73,7 @@ func (g *Generation) cutHash(hash string) bool {
 }
 
 // markNewest goes by creation time, which has whole seconds, so several may tie.
-// An object with a plain name, or on its way out, supersedes nothing.
+// An object with a plain name, or that is being deleted, is never the latest.
 func markNewest(generations []*Generation) {
 	family := func(g *Generation) cluster.ID {
 		return cluster.ID{Kind: g.Kind, Namespace: g.Namespace, Name: g.Plain}

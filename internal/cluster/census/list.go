@@ -55,16 +55,13 @@ func Take(ctx context.Context, client *cluster.Client, scope Scope) (*Census, er
 
 	generations := slices.SortedFunc(maps.Values(found), func(a, b *Generation) int { return a.Compare(b.ID) })
 	markNewest(generations)
-	c, err := Of(client, scope, generations)
-	if err != nil {
-		return nil, err
-	}
+	c := Of(client, scope, generations)
 	c.Gaps = gaps
 	return c, nil
 }
 
 // verifyHashes reads the objects whose names only look hashed, and gives a Hash
-// to those whose content bears it out.
+// to those whose suffix is the hash of their content.
 func verifyHashes(ctx context.Context, client *cluster.Client, generations []*Generation) error {
 	return cluster.Each(generations, func(g *Generation) error {
 		object, err := client.GetConfig(ctx, g.ID, cluster.Whole)

@@ -10,7 +10,6 @@ import (
 
 	"mintage.dev/mintage/internal/cluster"
 	"mintage.dev/mintage/internal/cluster/revision"
-	"mintage.dev/mintage/internal/refs"
 	"mintage.dev/mintage/internal/report"
 )
 
@@ -25,17 +24,13 @@ type user struct {
 
 // Live checks the objects of a namespace, or of the whole cluster if that is empty.
 func Live(ctx context.Context, client *cluster.Client, namespace string) (*Report, error) {
-	table, err := builtinTable()
-	if err != nil {
-		return nil, err
-	}
 	kinds, gaps, err := client.Kinds(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var queries []cluster.Query
 	for _, kind := range kinds {
-		if (kind.Namespaced || namespace == "") && (isCustom(kind) || table.Knows(kind.Group, kind.Name)) && !slices.Contains(cluster.ConfigKinds(), kind) {
+		if (kind.Namespaced || namespace == "") && (isCustom(kind) || cluster.Table.Knows(kind.Group, kind.Name)) && !slices.Contains(cluster.ConfigKinds(), kind) {
 			queries = append(queries, cluster.Query{Kind: kind, Namespace: namespace, Detail: cluster.Whole})
 		}
 	}
@@ -45,8 +40,7 @@ func Live(ctx context.Context, client *cluster.Client, namespace string) (*Repor
 	users := map[types.UID]*user{}
 	unlisted, err := client.Walk(ctx, queries, func(object *cluster.Object) {
 		revisions.Observe(object)
-		found := table.Find(refs.FromObject(object.Object))
-		u := &user{ID: object.ID(), finished: isFinished(object), needs: needsOf(found, object.GetNamespace())}
+		u := &user{ID: object.ID(), finished: object.Finished(), needs: needsOf(object.References(), object.GetNamespace())}
 		if len(u.needs) > 0 {
 			_, u.controller = object.Controller()
 			users[object.GetUID()], needs = u, append(needs, u.needs...)
@@ -87,7 +81,7 @@ func (r *Report) addAbsences(users map[types.UID]*user, revisions map[types.UID]
 				problem.Severity = report.Warning
 				problem.Message += fmt.Sprintf(", so %s can't roll back to revision %d", rev.Of, rev.Number)
 			case u.controller != uid && users[u.controller].lacks(absence):
-				continue // Said once, of the object that people edit.
+				continue // It is reported for the owner, which is what people edit.
 			case u.finished:
 				problem.Severity = report.Warning
 				problem.Message += ", but the work has finished"
@@ -101,7 +95,7 @@ func (u *user) lacks(a Absence) bool {
 	return u != nil && slices.ContainsFunc(u.absences, func(b Absence) bool { return a.Target == b.Target && a.Key == b.Key })
 }
 
-// isCustom reports whether a kind may hold a pod spec that only its shape gives away.
+// isCustom reports whether a kind may hold a pod spec that the table finds by its shape.
 func isCustom(kind cluster.Kind) bool {
 	return strings.Contains(kind.Group, ".") && !strings.HasSuffix(kind.Group, ".k8s.io")
 }
@@ -109,12 +103,4 @@ func isCustom(kind cluster.Kind) bool {
 // isWorkload reports whether a check without the kind would be worthless.
 func isWorkload(kind cluster.Kind) bool {
 	return kind.Group == "apps" || kind.Group == "batch" || kind.Is("", "Pod")
-}
-
-func isFinished(object *cluster.Object) bool {
-	if object.Kind.Is("", "Pod") {
-		phase := object.Text("status", "phase")
-		return phase == "Succeeded" || phase == "Failed"
-	}
-	return object.Kind.Is("batch", "Job") && (object.HasCondition("Complete") || object.HasCondition("Failed"))
 }

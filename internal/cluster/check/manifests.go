@@ -18,10 +18,6 @@ import (
 // Manifests checks what the cluster would be like after some manifests were
 // applied to it. Those without a namespace go to the given one.
 func Manifests(ctx context.Context, client *cluster.Client, docs []*yaml.Node, namespace string) (*Report, error) {
-	table, err := builtinTable()
-	if err != nil {
-		return nil, err
-	}
 	var users []user
 	configs := map[cluster.ID]*yaml.Node{}
 	// A controller will write these, so neither they nor their keys can be checked yet.
@@ -31,7 +27,7 @@ func Manifests(ctx context.Context, client *cluster.Client, docs []*yaml.Node, n
 		if id.IsConfig() {
 			configs[id] = doc
 		}
-		found := table.Find(doc)
+		found := cluster.Table.Find(doc)
 		for _, ref := range found.Refs {
 			if target, known := cluster.Target(ref, id.Namespace); known && ref.Output {
 				outputs[target] = true

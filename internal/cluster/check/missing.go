@@ -25,7 +25,7 @@ type Lookup func(ctx context.Context, target cluster.ID, withKeys bool) (Content
 // Secrets. The reference then passes.
 var ErrUnknown = errors.New("can't tell whether it exists")
 
-// Absence is an object, or one key of it, that a field names in vain.
+// Absence is an object, or one key of it, that a field names and that doesn't exist.
 type Absence struct {
 	Target cluster.ID `json:"target"`
 	// Key is empty if the whole object is absent.
@@ -43,12 +43,8 @@ func (a Absence) String() string {
 
 // Missing returns what an unstructured object needs and lookup doesn't find.
 func Missing(ctx context.Context, object map[string]any, lookup Lookup) ([]Absence, error) {
-	table, err := builtinTable()
-	if err != nil {
-		return nil, err
-	}
 	doc := refs.FromObject(object)
-	return absences(ctx, needsOf(table.Find(doc), node.Text(doc, "metadata", "namespace")), lookup)
+	return absences(ctx, needsOf(cluster.Table.Find(doc), node.Text(doc, "metadata", "namespace")), lookup)
 }
 
 func absences(ctx context.Context, needs []need, lookup Lookup) ([]Absence, error) {

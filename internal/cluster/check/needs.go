@@ -1,13 +1,9 @@
 package check
 
 import (
-	"sync"
-
 	"mintage.dev/mintage/internal/cluster"
 	"mintage.dev/mintage/internal/refs"
 )
-
-var builtinTable = sync.OnceValues(func() (*refs.Table, error) { return refs.NewTable(nil) })
 
 // need is a reference that has to resolve.
 type need struct {

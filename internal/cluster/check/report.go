@@ -13,7 +13,7 @@ import (
 type Problem struct {
 	Severity report.Severity `json:"severity"`
 	Object   cluster.ID      `json:"object"`
-	// Absence says what the object names in vain. For a change to an immutable
+	// Absence says what is missing. For a change to an immutable
 	// object, its Target is that object.
 	Absence
 	Message string `json:"message"`

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/http"
 	"strings"
 	"sync/atomic"
 
@@ -23,7 +22,7 @@ import (
 // component is the controller's name as a field manager, in Events and on its Lease.
 const component = "mintage-controller"
 
-// errStale says that an object changed under a job, which should look again.
+// errStale says that an object changed under a duty, which should look again.
 var errStale = errors.New("it changed meanwhile")
 
 // An api makes requests past the cache. It logs and counts each write, and its
@@ -61,9 +60,9 @@ func (a *api) metadata(ctx context.Context, kind schema.GroupVersionKind, id clu
 	return object, nil
 }
 
-// A change is a write as the log and the metrics tell of it.
+// A change is a write, described for the log and the metrics.
 type change struct {
-	job  string
+	duty string
 	id   cluster.ID
 	what string
 }
@@ -125,7 +124,7 @@ func (a *api) record(c change, verb string, err error) error {
 		return failure(verb, c.id, err)
 	}
 	a.writes.Add(1)
-	a.metrics.writes.WithLabelValues(c.job, verb).Inc()
+	a.metrics.writes.WithLabelValues(c.duty, verb).Inc()
 	a.log.Info(c.what, "object", c.id.String(), "namespace", c.id.Namespace)
 	return nil
 }
@@ -135,13 +134,11 @@ func (a *api) record(c change, verb string, err error) error {
 // include the field's value. The result is still an API status error.
 func failure(verb string, id cluster.ID, err error) error {
 	var refusal apierrors.APIStatus
-	if errors.As(err, &refusal) {
+	if id.IsConfig() && id.Kind == cluster.Secret {
+		err = cluster.Withhold(cluster.ConfigKind(id.Kind), err)
+	} else if errors.As(err, &refusal) && len(invalidFields(refusal.Status())) > 0 {
 		status := refusal.Status()
-		if id.IsConfig() && id.Kind == cluster.Secret {
-			status.Message = fmt.Sprintf("the API server answered %d %s", status.Code, http.StatusText(int(status.Code)))
-		} else if fields := invalidFields(status); len(fields) > 0 {
-			status.Message = "the API server does not accept " + strings.Join(fields, ", ")
-		}
+		status.Message = "the API server does not accept " + strings.Join(invalidFields(status), ", ")
 		err = &apierrors.StatusError{ErrStatus: status}
 	}
 	return fmt.Errorf("can't %s %s: %w", verb, id.From(""), err)
@@ -160,8 +157,8 @@ func invalidFields(status metav1.Status) []string {
 	return fields
 }
 
-// isRefusal reports whether the server understood a request and said no, which
-// the object's owner should hear of, as opposed to failing by the way.
+// isRefusal reports whether the server understood a request and refused it. The
+// object's owner gets an Event for that, but not for a passing failure.
 func isRefusal(err error) bool {
 	return apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) ||
 		apierrors.IsRequestEntityTooLargeError(err)

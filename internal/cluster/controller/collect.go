@@ -11,7 +11,7 @@ import (
 	"mintage.dev/mintage/internal/cluster/gc"
 )
 
-// A collector runs on the leader only. It goes by the clock, since a user may be
+// A collector runs on the leader only. It runs at intervals, since a user may be
 // of any kind and no cache holds them all.
 type collector struct {
 	*env
@@ -31,7 +31,7 @@ func (c *collector) Start(ctx context.Context) error {
 }
 
 // finish waits for a pass that was told to stop: it may still have to put back
-// what it deleted. A manager that has lost the Lease waits for nothing.
+// what it deleted. The manager doesn't wait for it after losing the Lease.
 func (c *collector) finish() {
 	c.running.Lock()
 	defer c.running.Unlock()

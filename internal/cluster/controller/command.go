@@ -1,8 +1,8 @@
 // Package controller is the live half of Mintage: it keeps history, follows config that is edited in the
 // cluster, distributes ConfigMaps, reports missing dependencies and collects old generations.
 //
-// Each of these but collection is a job. Jobs read a view, which is a cache of
-// the cluster, and write through an api. The same jobs serve the running
+// Each of these but collection is a duty. Duties read a view, which is a cache of
+// the cluster, and write through an api. The same duties serve the running
 // controller and --once.
 package controller
 
@@ -70,7 +70,7 @@ func Command(flags *genericclioptions.ConfigFlags, streams genericiooptions.IOSt
 	return command
 }
 
-// env is what every job works with.
+// env is what every duty works with.
 type env struct {
 	*options
 	sys      system.System

@@ -63,12 +63,12 @@ func (d distributor) reconcile(ctx context.Context, v *view, id cluster.ID) erro
 		return err
 	}
 	if source == nil || !asksForCopies(source) {
-		d.reporter.forget(jobDistribute, id)
+		d.reporter.forget(dutyDistribute, id)
 		return joinFailures(d.withdraw(ctx, v, id, nil)...)
 	}
 	r, err := parseRule(source)
 	if err != nil {
-		return d.reporter.report(ctx, jobDistribute, source, problemf(reasonCannotDistribute, "the copies stay as they are: %v", err))
+		return d.reporter.report(ctx, dutyDistribute, source, problemf(reasonCannotDistribute, "the copies stay as they are: %v", err))
 	}
 	namespaces, err := v.list(ctx, coreKind(namespaceKind))
 	if err != nil {
@@ -92,7 +92,7 @@ func (d distributor) reconcile(ctx context.Context, v *view, id cluster.ID) erro
 				"ConfigMap %s in %s is not a copy of this one, and is left alone; delete it to get a copy", r.name, namespace.GetName()))
 		}
 	}
-	return joinFailures(append(errs, d.reporter.report(ctx, jobDistribute, source, problems...))...)
+	return joinFailures(append(errs, d.reporter.report(ctx, dutyDistribute, source, problems...))...)
 }
 
 // wants reports whether a copy of that name belongs in a namespace.
@@ -105,10 +105,10 @@ func (r *rule) wants(namespace client.Object, name string) bool {
 func (d distributor) turnDown(ctx context.Context, v *view, id cluster.ID) error {
 	source, err := v.config(ctx, id)
 	if source == nil || !asksForCopies(source) {
-		d.reporter.forget(jobDistribute, id)
+		d.reporter.forget(dutyDistribute, id)
 		return err
 	}
-	return d.reporter.report(ctx, jobDistribute, source, problemf(reasonUntrustedSource,
+	return d.reporter.report(ctx, dutyDistribute, source, problemf(reasonUntrustedSource,
 		"it is not distributed, because %s is not a --source-namespace of the controller; move it to one that is", id.Namespace))
 }
 
@@ -122,12 +122,12 @@ func (d distributor) withdraw(ctx context.Context, v *view, source cluster.ID, r
 		object := copies[i]
 		namespace := blankMetadata(coreKind(namespaceKind))
 		if err := v.cache.Get(ctx, client.ObjectKey{Name: object.GetNamespace()}, namespace); err != nil {
-			// The view has yet to hear of the namespace, which will bring us back.
+			// The namespace is not in the view yet. Its arrival causes another reconcile.
 			return client.IgnoreNotFound(err)
 		}
 		if namespace.DeletionTimestamp != nil || object.GetDeletionTimestamp() != nil || r != nil && r.wants(namespace, object.GetName()) {
 			return nil
 		}
-		return d.api.delete(ctx, change{jobDistribute, identify(object), "removed a copy"}, object)
+		return d.api.delete(ctx, change{dutyDistribute, identify(object), "removed a copy"}, object)
 	})
 }

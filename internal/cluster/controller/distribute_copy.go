@@ -35,7 +35,7 @@ func (d distributor) place(ctx context.Context, v *view, r *rule, id cluster.ID)
 	case current && (cached.ResourceVersion == checked.version || cached.ResourceVersion == checked.replaced):
 		return false, nil
 	case !current && !r.isMarked(cached):
-		// The usual way of a changed source. An immutable copy takes the long one.
+		// The source has changed. An immutable copy refuses the update, and compare replaces it.
 		if err := d.overwrite(ctx, r, id, &cached.ObjectMeta); !apierrors.IsInvalid(err) {
 			return false, err
 		}
@@ -43,7 +43,7 @@ func (d distributor) place(ctx context.Context, v *view, r *rule, id cluster.ID)
 	return d.compare(ctx, r, id)
 }
 
-// compare fetches a copy that the view can't vouch for, and mends it.
+// compare fetches a copy whose content the view doesn't know, and mends it.
 func (d distributor) compare(ctx context.Context, r *rule, id cluster.ID) (taken bool, err error) {
 	live, err := d.api.configMap(ctx, id)
 	switch {
@@ -59,7 +59,7 @@ func (d distributor) compare(ctx context.Context, r *rule, id cluster.ID) (taken
 	case live.Immutable == nil || !*live.Immutable:
 		return false, d.overwrite(ctx, r, id, &live.ObjectMeta)
 	}
-	if err := d.api.delete(ctx, change{jobDistribute, id, "removed a copy that was made immutable"}, live); err != nil {
+	if err := d.api.delete(ctx, change{dutyDistribute, id, "removed a copy that was made immutable"}, live); err != nil {
 		return false, err
 	}
 	return false, d.create(ctx, r, id)
@@ -67,7 +67,7 @@ func (d distributor) compare(ctx context.Context, r *rule, id cluster.ID) (taken
 
 func (d distributor) create(ctx context.Context, r *rule, id cluster.ID) error {
 	object := r.copyAt(&metav1.ObjectMeta{Namespace: id.Namespace, Name: id.Name})
-	err := d.api.create(ctx, change{jobDistribute, id, "made a copy"}, object)
+	err := d.api.create(ctx, change{dutyDistribute, id, "made a copy"}, object)
 	if isLeaving(err) {
 		return nil
 	}
@@ -81,7 +81,7 @@ func (d distributor) create(ctx context.Context, r *rule, id cluster.ID) error {
 // can't hit an object that has taken the name since.
 func (d distributor) overwrite(ctx context.Context, r *rule, id cluster.ID, seen *metav1.ObjectMeta) error {
 	object := r.copyAt(seen)
-	err := d.api.update(ctx, change{jobDistribute, id, "updated a copy"}, object)
+	err := d.api.update(ctx, change{dutyDistribute, id, "updated a copy"}, object)
 	if err == nil {
 		d.checked.Store(id, checkedCopy{hash: r.hash, version: object.GetResourceVersion(), replaced: seen.ResourceVersion})
 	}

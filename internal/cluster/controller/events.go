@@ -61,10 +61,10 @@ type reporter struct {
 	standing map[subject]findings
 }
 
-// A subject is an object as one job sees it.
+// A subject is an object as one duty sees it.
 type subject struct {
-	job string
-	id  cluster.ID
+	duty string
+	id   cluster.ID
 }
 
 type findings struct {
@@ -76,9 +76,9 @@ func newReporter(a *api, now func() time.Time) *reporter {
 	return &reporter{api: a, now: now, standing: map[subject]findings{}}
 }
 
-// report says that these are now all of a job's problems with an object.
-func (r *reporter) report(ctx context.Context, job string, object client.Object, problems ...problem) error {
-	about := subject{job, identify(object)}
+// report says that these are now all of a duty's problems with an object.
+func (r *reporter) report(ctx context.Context, duty string, object client.Object, problems ...problem) error {
+	about := subject{duty, identify(object)}
 	r.mutex.Lock()
 	before, seen := r.standing[about]
 	r.mutex.Unlock()
@@ -107,7 +107,7 @@ func (r *reporter) report(ctx context.Context, job string, object client.Object,
 }
 
 // forget is called for an object that is gone.
-func (r *reporter) forget(job string, id cluster.ID) { r.replace(subject{job, id}, nil) }
+func (r *reporter) forget(duty string, id cluster.ID) { r.replace(subject{duty, id}, nil) }
 
 func (r *reporter) replace(about subject, now *findings) {
 	r.mutex.Lock()

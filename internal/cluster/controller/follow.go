@@ -49,7 +49,7 @@ func (f follower) reconcile(ctx context.Context, v *view, id cluster.ID) error {
 	}
 	if !found || workload.GetDeletionTimestamp() != nil || !asksToFollow(workload) ||
 		workload.GetLabels()[naming.LabelFollowPaused] == "true" {
-		f.reporter.forget(jobFollow, id)
+		f.reporter.forget(dutyFollow, id)
 		return nil
 	}
 	plan, err := f.plan(ctx, v, workload)
@@ -57,7 +57,7 @@ func (f follower) reconcile(ctx context.Context, v *view, id cluster.ID) error {
 		return err
 	}
 	err = f.carryOut(ctx, workload, plan)
-	return joinFailures(err, f.reporter.report(ctx, jobFollow, workload, append(plan.problems, refusals(err)...)...))
+	return joinFailures(err, f.reporter.report(ctx, dutyFollow, workload, append(plan.problems, refusals(err)...)...))
 }
 
 // A followPlan is what one workload needs.
@@ -178,7 +178,7 @@ func (f follower) carryOut(ctx context.Context, workload *unstructured.Unstructu
 	var steps []replacement
 	for _, m := range plan.moves {
 		if !m.exists {
-			if err := f.api.create(ctx, change{jobFollow, m.target, "made a copy"}, m.newCopy()); err != nil {
+			if err := f.api.create(ctx, change{dutyFollow, m.target, "made a copy"}, m.newCopy()); err != nil {
 				return err
 			}
 		}
@@ -191,7 +191,7 @@ func (f follower) carryOut(ctx context.Context, workload *unstructured.Unstructu
 	if len(steps) == 0 {
 		return nil
 	}
-	return f.api.rewrite(ctx, change{jobFollow, identify(workload), "moved to new config"}, workload, steps)
+	return f.api.rewrite(ctx, change{dutyFollow, identify(workload), "moved to new config"}, workload, steps)
 }
 
 // newCopy returns an ordinary generated object. It has none of the source's own

@@ -49,7 +49,7 @@ func (h historian) reconcile(ctx context.Context, v *view, id cluster.ID) error 
 func (h historian) markConfig(ctx context.Context, v *view, id cluster.ID) error {
 	config, err := v.config(ctx, id)
 	if err != nil || !hasProvenance(config) {
-		h.reporter.forget(jobHistory, id)
+		h.reporter.forget(dutyHistory, id)
 		return err
 	}
 	workloads, err := v.related(ctx, uses(id), h.kinds.workloads...)
@@ -71,7 +71,7 @@ func (h historian) markConfig(ctx context.Context, v *view, id cluster.ID) error
 func (h historian) markWorkload(ctx context.Context, v *view, id cluster.ID) error {
 	workload, err := v.workload(ctx, id)
 	if err != nil || workload == nil || isManaged(workload) {
-		h.reporter.forget(jobHistory, id)
+		h.reporter.forget(dutyHistory, id)
 		return err
 	}
 	configs, err := v.relatedIDs(ctx, usedBy(id), h.kinds.others...)
@@ -98,7 +98,7 @@ func (h historian) markWorkload(ctx context.Context, v *view, id cluster.ID) err
 		}
 	}
 	if len(unmarked)+len(gone) == 0 {
-		return h.reporter.report(ctx, jobHistory, workload)
+		return h.reporter.report(ctx, dutyHistory, workload)
 	}
 	return h.mendMarks(ctx, id, unmarked, gone)
 }
@@ -131,14 +131,14 @@ func (h historian) mendMarks(ctx context.Context, id cluster.ID, unmarked, gone 
 func (h historian) save(ctx context.Context, object client.Object, edit *edit) error {
 	var err error
 	if len(edit.changes) > 0 {
-		err = h.api.annotate(ctx, change{jobHistory, identify(object), "recorded history"}, object, edit.changes)
+		err = h.api.annotate(ctx, change{dutyHistory, identify(object), "recorded history"}, object, edit.changes)
 	}
 	problems := refusals(err)
 	if edit.full {
 		problems = append(problems, problemf(reasonHistoryFull,
 			"its provenance fills %d KiB of annotations, so no more is recorded; collect old generations", historyBudget>>10))
 	}
-	return joinFailures(err, h.reporter.report(ctx, jobHistory, object, problems...))
+	return joinFailures(err, h.reporter.report(ctx, dutyHistory, object, problems...))
 }
 
 // hasProvenance is false for an object rendered with annotateProvenance: false, and for none.

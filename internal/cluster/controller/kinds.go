@@ -104,7 +104,7 @@ func (k kinds) blank(kind schema.GroupVersionKind) client.Object {
 	return blankMetadata(kind)
 }
 
-// checkAccess fails with advice where a cache would wait for ever.
+// checkAccess fails with advice if a kind may not be listed. The cache would retry for ever.
 func (e *env) checkAccess(ctx context.Context) error {
 	for _, kind := range e.kinds.all() {
 		namespace := e.namespace

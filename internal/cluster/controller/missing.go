@@ -28,7 +28,7 @@ func (in inspector) reconcile(ctx context.Context, v *view, id cluster.ID) error
 		return err
 	}
 	if workload == nil || isOffspring(workload) || isOver(workload) {
-		in.reporter.forget(jobMissing, id)
+		in.reporter.forget(dutyMissing, id)
 		return nil
 	}
 	absences, err := check.Missing(ctx, workload.Object, in.lookup(v))
@@ -39,7 +39,7 @@ func (in inspector) reconcile(ctx context.Context, v *view, id cluster.ID) error
 	for i, absence := range absences {
 		problems[i] = problemf(reasonMissingDependency, "%s; create it, or mend %s", absence, absence.Field)
 	}
-	return in.reporter.report(ctx, jobMissing, workload, problems...)
+	return in.reporter.report(ctx, dutyMissing, workload, problems...)
 }
 
 // lookup serves one workload. It asks the server only for keys, and to make

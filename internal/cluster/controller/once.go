@@ -18,13 +18,13 @@ const (
 	fillTimeout = 5 * time.Minute
 )
 
-// runOnce takes each job over everything. A failure does not stop the rest.
+// runOnce takes each duty over everything. A failure does not stop the rest.
 func (e *env) runOnce(ctx context.Context) error {
 	p := pass{env: e}
 	defer p.dropView()
 	var failures []error
-	for _, j := range e.jobs() {
-		failed, err := p.run(ctx, j)
+	for _, d := range e.duties() {
+		failed, err := p.run(ctx, d)
 		if err != nil {
 			return err
 		}
@@ -46,11 +46,11 @@ type pass struct {
 }
 
 // run returns the failures of single objects, and an error if the pass can't go on.
-func (p *pass) run(ctx context.Context, j job) (failures []error, err error) {
+func (p *pass) run(ctx context.Context, d duty) (failures []error, err error) {
 	if err := p.needView(ctx); err != nil {
 		return nil, err
 	}
-	pending, err := p.everythingFor(ctx, j)
+	pending, err := p.everythingFor(ctx, d)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +60,7 @@ func (p *pass) run(ctx context.Context, j job) (failures []error, err error) {
 		}
 		writes := p.api.writes.Load()
 		var stale []cluster.ID
-		for i, err := range p.reconcileAll(ctx, j, pending) {
+		for i, err := range p.reconcileAll(ctx, d, pending) {
 			if errors.Is(err, errStale) && round < maxRounds {
 				stale = append(stale, pending[i])
 			} else if err != nil {
@@ -74,8 +74,8 @@ func (p *pass) run(ctx context.Context, j job) (failures []error, err error) {
 	return failures, ctx.Err()
 }
 
-// everythingFor returns what a job would be given if every object had just arrived.
-func (p *pass) everythingFor(ctx context.Context, j job) ([]cluster.ID, error) {
+// everythingFor returns what a duty would be given if every object had just arrived.
+func (p *pass) everythingFor(ctx context.Context, d duty) ([]cluster.ID, error) {
 	var ids []cluster.ID
 	for _, kind := range p.kinds.all() {
 		objects, err := p.view.list(ctx, kind)
@@ -83,7 +83,7 @@ func (p *pass) everythingFor(ctx context.Context, j job) ([]cluster.ID, error) {
 			return nil, err
 		}
 		for _, object := range objects {
-			affected, err := j.affected(ctx, p.view, identify(object), object)
+			affected, err := d.affected(ctx, p.view, identify(object), object)
 			if err != nil {
 				return nil, err
 			}
@@ -93,8 +93,8 @@ func (p *pass) everythingFor(ctx context.Context, j job) ([]cluster.ID, error) {
 	return sorted(ids), nil
 }
 
-func (p *pass) reconcileAll(ctx context.Context, j job, ids []cluster.ID) []error {
-	return parallel.All(workers, len(ids), func(i int) error { return j.reconcile(ctx, p.view, ids[i]) })
+func (p *pass) reconcileAll(ctx context.Context, d duty, ids []cluster.ID) []error {
+	return parallel.All(workers, len(ids), func(i int) error { return d.reconcile(ctx, p.view, ids[i]) })
 }
 
 func (p *pass) needView(ctx context.Context) error {

@@ -26,7 +26,7 @@ import (
 const (
 	// staleDelay lets the view catch up after a lost race.
 	staleDelay = 200 * time.Millisecond
-	// A job that fails is tried again after a pause that doubles between these.
+	// A duty that fails is tried again after a pause that doubles between these.
 	firstRetry = 250 * time.Millisecond
 	lastRetry  = 5 * time.Minute
 	readyWait  = 200 * time.Millisecond
@@ -34,7 +34,7 @@ const (
 
 type queue = workqueue.TypedRateLimitingInterface[cluster.ID]
 
-// serve runs the jobs until ctx ends or the Lease is lost.
+// serve runs the duties until ctx ends or the Lease is lost.
 func (e *env) serve(ctx context.Context) error {
 	m, err := manager.New(e.config, manager.Options{
 		Cache:                  e.cacheOptions(),
@@ -62,8 +62,8 @@ func (e *env) serve(ctx context.Context) error {
 		m.AddHealthzCheck("ping", healthz.Ping),
 		m.AddReadyzCheck("cache", v.ready),
 	}
-	for _, j := range e.jobs() {
-		setup = append(setup, e.addJob(m, v, j))
+	for _, d := range e.duties() {
+		setup = append(setup, e.addDuty(m, v, d))
 	}
 	if e.collect {
 		c := &collector{env: e}
@@ -86,16 +86,16 @@ func (v *view) ready(request *http.Request) error {
 	return nil
 }
 
-func (e *env) addJob(m manager.Manager, v *view, j job) error {
-	b := builder.TypedControllerManagedBy[cluster.ID](m).Named(j.name).WithOptions(controller.TypedOptions[cluster.ID]{
+func (e *env) addDuty(m manager.Manager, v *view, d duty) error {
+	b := builder.TypedControllerManagedBy[cluster.ID](m).Named(d.name).WithOptions(controller.TypedOptions[cluster.ID]{
 		MaxConcurrentReconciles: workers,
 		RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[cluster.ID](firstRetry, lastRetry),
 	})
 	for _, kind := range e.kinds.all() {
-		b = b.Watches(e.kinds.blank(kind), e.enqueuer(v, j, kind))
+		b = b.Watches(e.kinds.blank(kind), e.enqueuer(v, d, kind))
 	}
 	return b.Complete(reconcile.TypedFunc[cluster.ID](func(ctx context.Context, id cluster.ID) (reconcile.Result, error) {
-		err := j.reconcile(ctx, v, id)
+		err := d.reconcile(ctx, v, id)
 		if errors.Is(err, errStale) {
 			return reconcile.Result{RequeueAfter: staleDelay}, nil
 		}
@@ -103,16 +103,16 @@ func (e *env) addJob(m manager.Manager, v *view, j job) error {
 	}))
 }
 
-// enqueuer turns the changes to one kind into work for a job.
-func (e *env) enqueuer(v *view, j job, kind schema.GroupVersionKind) handler.TypedEventHandler[client.Object, cluster.ID] {
+// enqueuer turns the changes to one kind into work for a duty.
+func (e *env) enqueuer(v *view, d duty, kind schema.GroupVersionKind) handler.TypedEventHandler[client.Object, cluster.ID] {
 	enqueue := func(ctx context.Context, q queue, object client.Object) {
 		id := idOf(kind, object.GetNamespace(), object.GetName())
-		affected, err := j.affected(ctx, v, id, object)
+		affected, err := d.affected(ctx, v, id, object)
 		if err != nil {
 			e.log.Error("can't tell what a change affects", "object", id.From(""), "error", err)
 		}
 		for _, id := range affected {
-			q.AddAfter(id, j.settle)
+			q.AddAfter(id, d.settle)
 		}
 	}
 	return handler.TypedFuncs[client.Object, cluster.ID]{
@@ -127,7 +127,7 @@ func (e *env) enqueuer(v *view, j job, kind schema.GroupVersionKind) handler.Typ
 	}
 }
 
-// onlyStatusChanged spares the jobs most of what happens to a workload.
+// onlyStatusChanged recognises the most frequent update of a workload, which no duty needs.
 func onlyStatusChanged(before, after client.Object) bool {
 	old, ok := asWorkload(before)
 	current, _ := asWorkload(after)

@@ -50,7 +50,7 @@ func (e *env) cacheOptions() cache.Options {
 	return options
 }
 
-// trim drops what no job reads before an object is cached. That includes
+// trim drops what no duty reads before an object is cached. That includes
 // kubectl's record of the last apply, which on a Secret holds its data.
 func trim(cached any) (any, error) {
 	object, ok := cached.(client.Object)
@@ -91,7 +91,7 @@ func relationsOf(id cluster.ID, object client.Object) []relation {
 		for _, config := range configsOf(workload) {
 			relations = append(relations, uses(config))
 		}
-		sources, _ := parseFollow(workload) // The job reports the error.
+		sources, _ := parseFollow(workload) // The duty reports the error.
 		for _, source := range sources {
 			relations = append(relations, follows(source.id))
 		}
@@ -162,7 +162,7 @@ func (v *view) related(ctx context.Context, r relation, among ...schema.GroupVer
 	return all, nil
 }
 
-// relatedIDs is related, for those who need only know which.
+// relatedIDs is like related, but returns only the IDs.
 func (v *view) relatedIDs(ctx context.Context, r relation, among ...schema.GroupVersionKind) ([]cluster.ID, error) {
 	objects, err := v.related(ctx, r, among...)
 	ids := make([]cluster.ID, len(objects))

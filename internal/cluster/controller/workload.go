@@ -2,7 +2,6 @@ package controller
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,14 +13,14 @@ import (
 	"mintage.dev/mintage/internal/refs"
 )
 
-// asWorkload tells a workload by its being cached whole.
+// asWorkload reports whether a cached object is a workload: only those are cached whole.
 func asWorkload(object client.Object) (*unstructured.Unstructured, bool) {
 	workload, ok := object.(*unstructured.Unstructured)
 	return workload, ok
 }
 
 // isOffspring reports whether an object is a revision or a run of another
-// workload, which speaks for it.
+// workload. The duties act on that workload instead.
 func isOffspring(workload client.Object) bool {
 	// A ReplicaSet stays a revision while its Deployment is deleted and made again.
 	_, numbered := workload.GetAnnotations()["deployment.kubernetes.io/revision"]
@@ -32,7 +31,7 @@ func isOffspring(workload client.Object) bool {
 	return owned && (isFixed(workload) || isKind(workload, "", "ReplicationController"))
 }
 
-// isManaged reports whether another controller writes the workload, and would fight us over it.
+// isManaged reports whether another controller writes the workload, and would undo our changes.
 func isManaged(workload client.Object) bool {
 	return metav1.GetControllerOfNoCopy(workload) != nil || isOffspring(workload)
 }
@@ -44,17 +43,9 @@ func isFixed(workload client.Object) bool {
 
 // isOver reports whether a workload will start no more Pods.
 func isOver(workload *unstructured.Unstructured) bool {
-	if workload.GetDeletionTimestamp() != nil {
-		return true
-	}
-	if !isKind(workload, "batch", "Job") {
-		return false
-	}
-	conditions, _, _ := unstructured.NestedSlice(workload.Object, "status", "conditions")
-	return slices.ContainsFunc(conditions, func(item any) bool {
-		condition, _ := item.(map[string]any)
-		return condition["status"] == "True" && (condition["type"] == "Complete" || condition["type"] == "Failed")
-	})
+	kind := workload.GroupVersionKind()
+	object := cluster.Object{Unstructured: *workload, Kind: cluster.Kind{Group: kind.Group, Name: kind.Kind}}
+	return object.GetDeletionTimestamp() != nil || object.Finished()
 }
 
 func isKind(object client.Object, group, name string) bool {
@@ -107,8 +98,8 @@ func configsOf(workload *unstructured.Unstructured) []cluster.ID {
 	return sorted(append(namedConfigs(workload), markedConfigs(workload)...))
 }
 
-// movable is false for what tells a deployer about the source, such as kpt's
-// depends-on, and for lists of permissions.
+// movable reports whether follow may point the reference at a copy. A deployer's
+// annotations, such as kpt's depends-on, and RBAC rules keep the source's name.
 func (r reference) movable() bool {
 	return !r.ReadOnly && !r.Several && (r.Trap == "" || !strings.HasPrefix(r.Path(), "metadata."))
 }

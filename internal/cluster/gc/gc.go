@@ -29,7 +29,7 @@ type pass struct {
 	provenance *provenance
 }
 
-// item is a generation and its fate, which each stage may revise.
+// item is a generation and the action for it, which each stage may revise.
 type item struct {
 	*census.Generation
 	action Action
@@ -81,7 +81,7 @@ func Run(ctx context.Context, config *rest.Config, sys system.System, o Options)
 	return result, cmp.Or(err, ctx.Err())
 }
 
-// plan gives each generation its fate, and returns the gaps that forbid deleting.
+// plan decides the action for each generation, and returns the gaps that forbid deleting.
 func (p *pass) plan(ctx context.Context, now func() time.Time) ([]cluster.Gap, error) {
 	c, err := census.Take(ctx, p.client, p.scope)
 	if err != nil {
@@ -98,12 +98,12 @@ func (p *pass) plan(ctx context.Context, now func() time.Time) ([]cluster.Gap, e
 	}
 	p.now = now()
 	for _, it := range p.items {
-		it.action, it.reason = p.decide(it.Generation, len(gaps) > 0)
+		it.action, it.reason = p.decide(it.Generation, p.now, len(gaps) > 0)
 	}
 	return gaps, nil
 }
 
-// search finds the holders of a census, and returns the gaps that aren't excused.
+// search finds the holders of a census, and returns the gaps that --ignore-kind doesn't cover.
 func (p *pass) search(ctx context.Context, c *census.Census, unused func(*census.Generation) bool) ([]cluster.Gap, error) {
 	if p.Write {
 		p.provenance = newProvenance(p.items)

@@ -35,7 +35,7 @@ func (p *pass) restore(ctx context.Context, it *item, why string) error {
 
 	// The backup is the only copy, so outlast a short outage.
 	patience := wait.Backoff{Duration: 250 * time.Millisecond, Factor: 2, Steps: 8}
-	err := retry.OnError(patience, mayPass, func() error { return p.recreate(ctx, it, managers) })
+	err := retry.OnError(patience, isTemporary, func() error { return p.recreate(ctx, it, managers) })
 	if err != nil {
 		it.action, it.reason = Delete, fmt.Sprintf("%s, but can't be put back: %v", why, err)
 		return fmt.Errorf("%s was deleted and can't be put back (%w); apply it again at once", it.From(""), err)
@@ -56,14 +56,14 @@ func (p *pass) recreate(ctx context.Context, it *item, managers []metav1.Managed
 		return err
 	}
 	if err == nil && len(managers) > 0 {
-		// Give the fields back to their managers, lest a server-side apply conflict
-		// with us. The object is whole without this, so a failure is none of the pass.
+		// Give the fields back to their managers, so that a server-side apply doesn't
+		// conflict with us. The object is complete without this, so a failure is ignored.
 		_ = p.client.Patch(ctx, kind, it.ID, cluster.MetadataPatch{ManagedFields: managers})
 	}
 	return err
 }
 
-func mayPass(err error) bool {
+func isTemporary(err error) bool {
 	return !apierrors.IsForbidden(err) && !apierrors.IsInvalid(err) && !apierrors.IsBadRequest(err) &&
 		!errors.Is(err, context.DeadlineExceeded)
 }

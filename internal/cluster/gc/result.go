@@ -14,7 +14,7 @@ const (
 	Restore Action = "restore" // deleted, then put back for a user that appeared meanwhile
 )
 
-// Change is the fate of one candidate.
+// Change is what happens to one candidate.
 type Change struct {
 	cluster.ID
 	Action Action `json:"action"`
@@ -34,7 +34,7 @@ type Result struct {
 	Warnings []string `json:"warnings,omitempty"`
 }
 
-// Count returns how many candidates met with an action.
+// Count returns how many candidates have an action.
 func (r *Result) Count(action Action) int {
 	n := 0
 	for _, change := range r.Changes {

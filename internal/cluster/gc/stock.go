@@ -37,7 +37,7 @@ func (p *pass) takeStock(ctx context.Context) (*stock, error) {
 	return s, err
 }
 
-// outlived reports whether a carrier's annotation tells of an object that is gone.
+// outlived reports whether a carrier's annotation names an object that is gone.
 func (s *stock) outlived(c *carrier, t target) bool {
 	if s.unlisted[t.kind] || slices.Contains(s.namespaces[t], c.Namespace) {
 		return false

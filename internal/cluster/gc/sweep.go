@@ -86,7 +86,7 @@ func sizeOf(object *cluster.Object) (size int64) {
 	return size
 }
 
-// delete leaves a backup on just those items that are gone, or may be.
+// delete deletes a round. Afterwards only the items that are gone, or may be, have a backup.
 func (p *pass) delete(ctx context.Context, round []*item) error {
 	steady, cancel := uninterrupted(ctx)
 	defer cancel()
@@ -140,10 +140,7 @@ func (p *pass) searchAgain(ctx context.Context, deleted []*item) error {
 	for i, it := range deleted {
 		generations[i] = it.Generation
 	}
-	c, err := census.Of(p.client, p.scope, generations)
-	if err != nil {
-		return err
-	}
+	c := census.Of(p.client, p.scope, generations)
 	steady, cancel := uninterrupted(ctx)
 	defer cancel()
 	gaps, err := p.search(steady, c, func(g *census.Generation) bool { return len(p.users(g)) == 0 })

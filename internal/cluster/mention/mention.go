@@ -33,7 +33,7 @@ func In(object *cluster.Object, found func(Mention)) {
 	}
 }
 
-// records returns the paths of the fields that tell of other objects without needing them.
+// records returns the paths of the fields that list other objects without using them.
 func records(object *cluster.Object) [][]string {
 	paths := [][]string{{"metadata", "managedFields"}}
 	switch kind := object.Kind; {

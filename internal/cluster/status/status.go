@@ -71,7 +71,7 @@ func Generations(ctx context.Context, client *cluster.Client, scope census.Scope
 			return nil, err
 		}
 	}
-	if scope.Namespace != "" && !scope.NamespaceOnly && slices.ContainsFunc(c.Gaps, isTenantsGap) {
+	if scope.Namespace != "" && !scope.NamespaceOnly && slices.ContainsFunc(c.Gaps, isLimitedToNamespaces) {
 		scope.NamespaceOnly = true
 		r, err := Generations(ctx, client, scope)
 		if err == nil {
@@ -89,8 +89,8 @@ func Generations(ctx context.Context, client *cluster.Client, scope census.Scope
 	return r, nil
 }
 
-// isTenantsGap recognises a user who may look at single namespaces only.
-func isTenantsGap(gap cluster.Gap) bool {
+// isLimitedToNamespaces recognises a user who may look at single namespaces only.
+func isLimitedToNamespaces(gap cluster.Gap) bool {
 	return gap.Kind.Is("apps", "Deployment") && apierrors.IsForbidden(gap.Err)
 }
 

@@ -11,7 +11,6 @@ import (
 	"mintage.dev/mintage/internal/cluster/census"
 	"mintage.dev/mintage/internal/cluster/revision"
 	"mintage.dev/mintage/internal/naming"
-	"mintage.dev/mintage/internal/refs"
 )
 
 // Workload reports on the ConfigMaps and Secrets, generated or not, that one
@@ -22,10 +21,6 @@ func Workload(ctx context.Context, client *cluster.Client, kind cluster.Kind, id
 		return nil, err
 	}
 	c, err := census.Take(ctx, client, census.Scope{Namespace: workload.GetNamespace(), IncludePlain: true})
-	if err != nil {
-		return nil, err
-	}
-	table, err := refs.NewTable(nil)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +43,7 @@ func Workload(ctx context.Context, client *cluster.Client, kind cluster.Kind, id
 		holder := census.NewHolder(object)
 		holder.Revision = known[object.GetUID()]
 		named := c.NamedBy(object)
-		for _, ref := range table.Find(refs.FromObject(object.Object)).Refs {
+		for _, ref := range object.References().Refs {
 			if target, ok := cluster.Target(ref, object.GetNamespace()); ok {
 				named[u.add(target)] = true
 			}
@@ -97,7 +92,7 @@ func withOffspring(ctx context.Context, client *cluster.Client, workload *cluste
 	return family, gaps, err
 }
 
-// usage gathers what a workload has to do with, among the generated objects and beyond.
+// usage gathers the objects, generated or not, that a workload uses or has used.
 type usage struct {
 	generated, used map[cluster.ID]*census.Generation
 }

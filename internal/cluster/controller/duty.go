@@ -10,7 +10,7 @@ import (
 	"mintage.dev/mintage/internal/cluster"
 )
 
-// workers is how many objects a job looks at at once.
+// workers is how many objects a duty reconciles in parallel.
 const workers = 4
 
 // A reconciler is level-driven: what it does depends on how things are, and not
@@ -22,32 +22,33 @@ type reconciler interface {
 	reconcile(ctx context.Context, v *view, id cluster.ID) error
 }
 
-type job struct {
+// A duty is one thing that the controller keeps doing, such as following edits.
+type duty struct {
 	reconciler
 	name string
-	// settle is how long a running controller lets a change rest before it looks.
+	// settle is how long a running controller waits after a change before it reconciles.
 	settle time.Duration
 }
 
-// The names of the jobs.
+// The names of the duties.
 const (
-	jobDistribute = "distribute"
-	jobFollow     = "follow"
-	jobHistory    = "history"
-	jobMissing    = "missing"
+	dutyDistribute = "distribute"
+	dutyFollow     = "follow"
+	dutyHistory    = "history"
+	dutyMissing    = "missing"
 )
 
-// jobs are in an order in which none makes work for an earlier one.
-func (e *env) jobs() []job {
-	var jobs []job
+// duties are in an order in which none makes work for an earlier one.
+func (e *env) duties() []duty {
+	var duties []duty
 	if e.distributes() {
-		jobs = append(jobs, job{reconciler: newDistributor(e), name: jobDistribute})
+		duties = append(duties, duty{reconciler: newDistributor(e), name: dutyDistribute})
 	}
-	return append(jobs,
-		job{reconciler: follower{e}, name: jobFollow},
-		job{reconciler: historian{e}, name: jobHistory},
+	return append(duties,
+		duty{reconciler: follower{e}, name: dutyFollow},
+		duty{reconciler: historian{e}, name: dutyHistory},
 		// An apply may bring a workload a moment before its config.
-		job{reconciler: inspector{e}, name: jobMissing, settle: 2 * time.Second},
+		duty{reconciler: inspector{e}, name: dutyMissing, settle: 2 * time.Second},
 	)
 }
 
