@@ -12,19 +12,33 @@ import (
 
 // parseYAML reads one document that begins on the given line of its stream.
 func parseYAML(text string, line int) (*yaml.Node, error) {
-	if list, found := findItems(text); found {
-		if list.count > MaxResources {
-			return nil, TooManyResources()
-		}
-		if root := list.parse(line); root != nil {
-			return root, nil
-		}
+	if countItems(text) > MaxResources {
+		return nil, TooManyResources()
 	}
 	root, err := decode(text, line)
 	if err != nil {
 		return nil, explain(err, text, line)
 	}
 	return root, nil
+}
+
+// countItems counts the entries of a list's "items" by their dashes, so that too
+// many are refused before they take memory.
+func countItems(text string) (count int) {
+	items, isFirst := strings.CutPrefix(text, "items:\n")
+	if !isFirst {
+		_, items, _ = strings.Cut(text, "\nitems:\n")
+	}
+	indent := items[:len(items)-len(strings.TrimLeft(items, " "))]
+	for line := range strings.Lines(items) {
+		switch rest, ok := strings.CutPrefix(line, indent); {
+		case ok && (strings.HasPrefix(rest, "- ") || rest == "-\n"):
+			count++
+		case !isBlankOrComment(line) && (!ok || rest[0] != ' '):
+			return count
+		}
+	}
+	return count
 }
 
 // decode is yaml.v3's reading of one document. Its errors may quote the text.
