@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/api/validate/content"
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 // The API server's limits.
@@ -30,38 +33,22 @@ const (
 
 // CheckName reports why the API server would refuse a ConfigMap's or Secret's name.
 func CheckName(name string) error {
-	if err := checkLength("name", name, MaxName); err != nil {
-		return err
-	}
-	if !isSubdomain(name) {
-		return errors.New("the name is not valid; use lower-case letters, digits, '-' and '.', with a letter or digit at each end and on both sides of a dot")
-	}
-	return nil
+	return check("name", name, MaxName, content.IsDNS1123Subdomain,
+		"lower-case letters, digits, '-' and '.', with a letter or digit at each end and on both sides of a dot")
 }
 
 // CheckNamespace reports why the API server would refuse a namespace's name.
 func CheckNamespace(namespace string) error {
-	if err := checkLength("namespace", namespace, MaxLabel); err != nil {
-		return err
-	}
-	if !isWord(namespace, isLowerOrDigit, "-") {
-		return errors.New("the namespace is not valid; use lower-case letters, digits and '-', with a letter or digit at each end")
-	}
-	return nil
+	return check("namespace", namespace, MaxLabel, content.IsDNS1123Label,
+		"lower-case letters, digits and '-', with a letter or digit at each end")
 }
 
 // CheckKey reports why the API server would refuse a data key.
 func CheckKey(key string) error {
-	if err := checkLength("key", key, MaxKey); err != nil {
-		return err
-	}
-	if !consistsOf(key, isAlphanumeric, "-_.") {
-		return errors.New("the key is not valid; use only letters, digits, '-', '_' and '.'")
-	}
 	if key == "." || strings.HasPrefix(key, "..") {
 		return errors.New("the key is '.' or starts with '..'; choose another")
 	}
-	return nil
+	return check("key", key, MaxKey, validation.IsConfigMapKey, "only letters, digits, '-', '_' and '.'")
 }
 
 // CheckLabel reports why the API server would refuse a label.
@@ -83,59 +70,26 @@ func checkQualified(what, key string) error {
 	if !found {
 		return checkSegment(what, key)
 	}
-	if len(prefix) > MaxName || !isSubdomain(prefix) {
+	if CheckName(prefix) != nil {
 		return fmt.Errorf("the %s has a bad prefix; put a lower-case domain name, such as example.com, before the slash", what)
 	}
 	return checkSegment(what+" after the slash", name)
 }
 
 func checkSegment(what, s string) error {
-	if err := checkLength(what, s, MaxLabel); err != nil {
-		return err
-	}
-	if !isSegment(s) {
-		return fmt.Errorf("the %s is not valid; use letters, digits, '-', '_' and '.', with a letter or digit at each end", what)
-	}
-	return nil
+	return check(what, s, MaxLabel, content.IsLabelValue, "letters, digits, '-', '_' and '.', with a letter or digit at each end")
 }
 
-func checkLength(what, s string, limit int) error {
+// check words the verdict of one of apimachinery's rules, whose own messages are
+// regular expressions.
+func check(what, s string, limit int, faults func(string) []string, allowed string) error {
 	switch {
 	case s == "":
 		return fmt.Errorf("the %s is empty; give it at least one character", what)
 	case len(s) > limit:
 		return fmt.Errorf("the %s has %d characters; shorten it to %d", what, len(s), limit)
+	case len(faults(s)) > 0:
+		return fmt.Errorf("the %s is not valid; use %s", what, allowed)
 	}
 	return nil
 }
-
-func isSegment(s string) bool { return len(s) <= MaxLabel && isWord(s, isAlphanumeric, "-_.") }
-
-func isSubdomain(s string) bool {
-	for label := range strings.SplitSeq(s, ".") {
-		if !isWord(label, isLowerOrDigit, "-") {
-			return false
-		}
-	}
-	return true
-}
-
-// isWord reports whether s is of the class, with punctuation only on the inside.
-func isWord(s string, class func(byte) bool, punctuation string) bool {
-	return s != "" && class(s[0]) && class(s[len(s)-1]) && consistsOf(s, class, punctuation)
-}
-
-func consistsOf(s string, class func(byte) bool, punctuation string) bool {
-	for i := range len(s) {
-		if !class(s[i]) && strings.IndexByte(punctuation, s[i]) < 0 {
-			return false
-		}
-	}
-	return true
-}
-
-func isLowerOrDigit(c byte) bool { return 'a' <= c && c <= 'z' || '0' <= c && c <= '9' }
-
-func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
-
-func isAlphanumeric(c byte) bool { return isLowerOrDigit(c) || isUpper(c) }

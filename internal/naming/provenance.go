@@ -48,7 +48,7 @@ func ParseUsedBy(mark Mark) (targetKind string, user User, ok bool) {
 		return "", User{}, false
 	}
 	for i := 1; i+1 < len(whole); i++ {
-		if whole[i] != '.' || !isUpper(whole[i+1]) {
+		if whole[i] != '.' || whole[i+1] < 'A' || whole[i+1] > 'Z' {
 			continue
 		}
 		if user.Kind, user.Name, ok = strings.Cut(whole[i+1:], "."); !ok {
@@ -70,12 +70,12 @@ func ParseUses(mark Mark) (targetKind, finalName string, ok bool) {
 // fitted returns an annotation that says whole in its key. If no key may say
 // that, the key has its start and a digest, and the value has all of it.
 func fitted(prefix, whole string) Mark {
-	if isSegment(whole) {
+	if checkSegment("", whole) == nil {
 		return Mark{Key: prefix + whole}
 	}
 	start := []byte(whole[:min(len(whole), MaxLabel-SuffixLength)])
 	for i, c := range start {
-		if !isAlphanumeric(c) && c != '.' && c != '_' {
+		if (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (c < '0' || c > '9') && c != '.' && c != '_' {
 			start[i] = '-'
 		}
 	}

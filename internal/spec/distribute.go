@@ -43,18 +43,3 @@ func (g *draft) finishDistribute(d *decoder) {
 	}
 	g.options.disableNameSuffixHash = new(true)
 }
-
-// Matches reports whether the selector picks a namespace with these labels.
-// Without a selector it picks none.
-func (d *Distribute) Matches(labels map[string]string) bool {
-	requirements, err := parseSelector(d.Selector)
-	if err != nil {
-		return false
-	}
-	for _, r := range requirements {
-		if !r.holds(labels) {
-			return false
-		}
-	}
-	return true
-}
