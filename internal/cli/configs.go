@@ -12,6 +12,7 @@ import (
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/spec"
+	"mintage.dev/mintage/internal/text"
 )
 
 // configsUnder decodes the configs in a file or under a folder, those inside a
@@ -21,8 +22,10 @@ func (a *app) configsUnder(path string, log *report.Log) []*spec.Config {
 	root := rootOf(path)
 	pkg := manifest.Load(root, path, log)
 	for _, broken := range pkg.Broken {
-		// A broken file may be a source, but a config must not go unseen.
-		if content, _ := os.ReadFile(filepath.Join(root, broken.At.File)); mentionsConfig(string(content)) {
+		// A broken file may be a source, but a config must not go unseen, and a
+		// file that is not text may hold one.
+		data, _ := os.ReadFile(filepath.Join(root, broken.At.File))
+		if content, err := text.Decode8Bit(data); err != nil || mentionsConfig(content) {
 			log.Add(broken)
 		}
 	}
@@ -63,11 +66,11 @@ func configsInKptfile(kptfile *yaml.Node, file string, log *report.Log) (configs
 // configsInKustomization decodes the configs that stand in place of a file's name.
 func configsInKustomization(k manifest.Kustomization, log *report.Log) (configs []*spec.Config) {
 	for _, entry := range slices.Concat(node.Items(k.Doc, "generators"), node.Items(k.Doc, "transformers")) {
-		text := node.Text(entry)
-		if !mentionsConfig(text) {
+		inline := node.Text(entry)
+		if !mentionsConfig(inline) {
 			continue
 		}
-		for _, item := range manifest.LoadStream(k.File, strings.NewReader(text), log).Items {
+		for _, item := range manifest.LoadStream(k.File, strings.NewReader(inline), log).Items {
 			if spec.IsConfig(item.YNode()) {
 				configs = append(configs, spec.Decode(item.YNode(), report.Place{File: k.File}, log))
 			}
@@ -77,7 +80,6 @@ func configsInKustomization(k manifest.Kustomization, log *report.Log) (configs 
 }
 
 func mentionsConfig(content string) bool {
-	content = strings.ReplaceAll(content, "\x00", "") // as in UTF-16
 	return strings.Contains(content, spec.APIVersion) || strings.Contains(content, spec.Lok8sAPIVersion)
 }
 

@@ -31,6 +31,10 @@ func TestMerge(t *testing.T) {
 		{"properties in UTF-16", "a.properties", "a=1\nb=2\n", "\xff\xfeb\x00=\x003\x00", "a=1\nb=3\n"},
 		{"a Latin-1 base stays so", "a.properties", "a=caf\xe9\n", "b=Zürich €", "a=caf\xe9\nb=Z\xfcrich \\u20ac\n"},
 		{"a UTF-8 base stays so", "a.properties", "a=café\n", "b=Z\xfcrich", "a=café\nb=Zürich\n"},
+		{"a UTF-16 base stays so", "a.properties", "\xff\xfea\x00\n\x00", "b=\xfc", "\xff\xfea\x00\n\x00b\x00=\x00\xfc\x00\n\x00"},
+		{"an ASCII base takes any bytes", "a.properties", "a=1\n", "b=\x80\xfc", "a=1\nb=\x80\xfc\n"},
+		{"a key may be escaped", "a.properties", "\\u00fc=1\n", "ü=2", "ü=2\n"},
+		{"JSON in UTF-16", "a.json", "\xff\xfe[\x00]\x00", "", "[]\n"},
 		{"lists keep their indentation", "a.yaml", "a:\n  - 1\n", "b: 2", "a:\n  - 1\nb: 2\n"},
 		{"other names are replaced", "a.txt", "a: 1", "b: 2", "b: 2"},
 	}

@@ -2,10 +2,10 @@ package deepmerge
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf16"
-	"unicode/utf8"
 
 	"github.com/magiconair/properties"
 	"golang.org/x/text/encoding/charmap"
@@ -21,8 +21,11 @@ type entry struct {
 	isProperty bool
 }
 
+// mergeProperties copies whole lines, so their bytes come back as they were,
+// be they UTF-8 or Java's traditional Latin-1.
 func mergeProperties(base, patch []byte) ([]byte, error) {
-	b, p, err := parseBoth(base, patch, "a properties file", parseProperties)
+	patch, charset := inCharsetOf(base, patch)
+	b, p, err := parseBoth(base, patch, "a properties file", func(data []byte) ([]entry, bool) { return parseProperties(data, charset) })
 	if err != nil {
 		return nil, err
 	}
@@ -52,40 +55,36 @@ func mergeProperties(base, patch []byte) ([]byte, error) {
 			write(e.key)
 		}
 	}
-	return encodeLike(out.String(), base, patch), nil
+	return text.EncodeLike(base, out.String()), nil
 }
 
-// isLatin1 reports whether a file is in Java's traditional encoding.
-func isLatin1(data []byte) bool { return !utf8.Valid(data) && text.Detect(data) == text.Encoding{} }
-
-func decodeProperties(data []byte) (decoded string, err error) {
-	if isLatin1(data) {
-		return charmap.ISO8859_1.NewDecoder().String(string(data))
-	}
-	return text.Decode(data)
-}
-
-// encodeLike returns merged in the base's encoding, since that is what the
-// program reads. An ASCII base leaves the choice of Latin-1 to the patch.
-func encodeLike(merged string, base, patch []byte) []byte {
-	isASCII := utf8.Valid(base) && utf8.RuneCount(base) == len(base)
-	if !isLatin1(base) && (!isASCII || !isLatin1(patch)) {
-		return text.Detect(base).Encode(merged)
-	}
-	var out []byte
-	for _, unit := range utf16.Encode([]rune(merged)) {
-		if unit <= unicode.MaxLatin1 {
-			out = append(out, byte(unit))
-		} else {
-			out = fmt.Appendf(out, `\u%04x`, unit)
+// inCharsetOf converts a patch that is in the other character set than its base,
+// as no program could read a mix of the two. An ASCII base suits both.
+func inCharsetOf(base, patch []byte) ([]byte, properties.Encoding) {
+	_, baseErr := text.Decode(base)
+	decoded, patchErr := text.Decode(patch)
+	switch {
+	case baseErr == nil && patchErr == nil:
+		return patch, properties.UTF8
+	case baseErr == nil && slices.ContainsFunc(base, func(b byte) bool { return b > unicode.MaxASCII }):
+		patch, _ = charmap.ISO8859_1.NewDecoder().Bytes(patch) // Every byte is a character.
+		return patch, properties.UTF8
+	case patchErr == nil:
+		patch = nil
+		for _, unit := range utf16.Encode([]rune(decoded)) {
+			if unit <= unicode.MaxLatin1 {
+				patch = append(patch, byte(unit))
+			} else {
+				patch = fmt.Appendf(patch, `\u%04x`, unit)
+			}
 		}
 	}
-	return out
+	return patch, properties.ISO_8859_1
 }
 
-func parseProperties(data []byte) (entries []entry, ok bool) {
-	loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}
-	decoded, err := decodeProperties(data)
+func parseProperties(data []byte, charset properties.Encoding) (entries []entry, ok bool) {
+	loader := properties.Loader{Encoding: charset, DisableExpansion: true}
+	decoded, err := text.Decode8Bit(data)
 	if err != nil {
 		return nil, false
 	}

@@ -9,6 +9,7 @@ import (
 
 	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/node"
+	"mintage.dev/mintage/internal/text"
 )
 
 func mergeYAML(base, patch []byte) ([]byte, error) {
@@ -57,8 +58,9 @@ func parseYAML(data []byte) (*yaml.Node, bool) {
 }
 
 func parseJSON(data []byte) (*yaml.Node, bool) {
-	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff")))
-	if len(data) > 0 && !json.Valid(data) {
+	decoded, err := text.Decode(data)
+	data = bytes.TrimSpace([]byte(decoded))
+	if err != nil || len(data) > 0 && !json.Valid(data) {
 		return nil, false
 	}
 	return parseYAML(data)

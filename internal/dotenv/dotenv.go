@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+
+	"mintage.dev/mintage/internal/text"
 )
 
 const (
@@ -31,9 +33,8 @@ func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Rea
 
 // Parse reads a file as people write them: with quotes, comments, "export" and
 // any line ending.
-func Parse(text string) ([]Entry, error) {
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
-	s := scanner{rest: text, line: 1}
+func Parse(file string) ([]Entry, error) {
+	s := scanner{rest: text.UnixLines(file), line: 1}
 	var entries []Entry
 	for s.skipToAssignment() {
 		entry, err := s.assignment()
@@ -69,8 +70,8 @@ func (s *scanner) restOfLine() string {
 
 func (s *scanner) skipToAssignment() bool {
 	for {
-		text := strings.TrimLeftFunc(s.rest, func(r rune) bool { return unicode.IsSpace(r) || r == byteOrderMark })
-		s.take(len(s.rest) - len(text))
+		trimmed := strings.TrimLeftFunc(s.rest, func(r rune) bool { return unicode.IsSpace(r) || r == byteOrderMark })
+		s.take(len(s.rest) - len(trimmed))
 		if !strings.HasPrefix(s.rest, "#") {
 			return s.rest != ""
 		}

@@ -53,7 +53,7 @@ func (f *file) revised(items []*yaml.Node) ([]byte, error) {
 	if err != nil || edited == "" {
 		return nil, err
 	}
-	return text.Detect(f.data).Encode(text.RestoreLines(edited, decoded)), nil
+	return text.EncodeLike(f.data, text.RestoreLines(edited, decoded)), nil
 }
 
 // seat says which item takes the place of each member, and which are left over.

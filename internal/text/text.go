@@ -4,113 +4,57 @@ package text
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-const byteOrderMark = "\ufeff"
-
-// Encoding is how a file spells its characters. The zero value is plain UTF-8.
-type Encoding struct {
-	wide      bool // UTF-16
-	bigEndian bool
-	marked    bool // begins with a byte order mark
-}
-
-// Error says where data stops being text. It holds none of the data.
-type Error struct{ Line int }
-
-func (e *Error) Error() string {
-	return fmt.Sprintf("line %d is not valid UTF-8 or UTF-16 text; save the file as UTF-8", e.Line)
-}
-
-// Decode returns data as UTF-8 without a byte order mark, line endings
-// untouched. Bytes that spell no character are an *Error: replacing them would
-// change a password in silence.
+// Decode returns UTF-8, or UTF-16 with its byte order mark, as UTF-8 without a
+// mark. Bytes that spell no character are an error, which holds none of the
+// data: replacing them would change a password in silence.
 func Decode(data []byte) (string, error) {
-	encoding := Detect(data)
-	var s string
-	valid := true
-	if encoding.wide {
-		s, valid = decodeUTF16(data, encoding.order())
-	} else if s = string(data); !utf8.ValidString(s) {
-		s, valid = validPrefix(s), false
+	s, err := Decode8Bit(data)
+	if err == nil && !utf8.ValidString(s) {
+		return "", invalid(s)
 	}
-	if !valid {
-		return "", &Error{Line: strings.Count(s, "\n") + 1}
-	}
-	return strings.TrimPrefix(s, byteOrderMark), nil
+	return s, err
 }
 
-// Detect tells the encoding from the first bytes. Without a byte order mark,
-// UTF-16 shows by the zero half of its first character.
-func Detect(data []byte) Encoding {
+// Decode8Bit is Decode for a format that allows any 8-bit encoding. Bytes that
+// are not UTF-8 stay as they are.
+func Decode8Bit(data []byte) (string, error) {
+	s, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
+	if at := strings.IndexByte(s, 0); at >= 0 {
+		return "", fmt.Errorf("line %d is not valid UTF-8 text: it has a NUL byte, as UTF-32 and UTF-16 without a byte order mark do; save the file as UTF-8", lineAt(s, at))
+	}
+	// x/text puts U+FFFD in the place of broken UTF-16, and reports nothing.
+	if err != nil || strings.Contains(s, "\ufffd") && !bytes.Equal(EncodeLike(data, s), data) {
+		return "", invalid(s)
+	}
+	return s, nil
+}
+
+// EncodeLike returns s in the encoding of the file that it was decoded from.
+func EncodeLike(original []byte, s string) []byte {
+	as := encoding.Nop
 	switch {
-	case len(data) < 2:
-		return Encoding{}
-	case data[0] == 0xff && data[1] == 0xfe:
-		return Encoding{wide: true, marked: true}
-	case data[0] == 0xfe && data[1] == 0xff:
-		return Encoding{wide: true, marked: true, bigEndian: true}
-	case data[0] == 0 || data[1] == 0:
-		return Encoding{wide: true, bigEndian: data[0] == 0}
-	default:
-		return Encoding{marked: bytes.HasPrefix(data, []byte(byteOrderMark))}
+	case bytes.HasPrefix(original, []byte("\xff\xfe")):
+		as = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	case bytes.HasPrefix(original, []byte("\xfe\xff")):
+		as = unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	case bytes.HasPrefix(original, []byte("\ufeff")):
+		as = unicode.UTF8BOM
 	}
-}
-
-// Encode is the reverse of Decode.
-func (e Encoding) Encode(s string) []byte {
-	if e.marked {
-		s = byteOrderMark + s
-	}
-	if !e.wide {
-		return []byte(s)
-	}
-	units := utf16.Encode([]rune(s))
-	data := make([]byte, 2*len(units))
-	for i, unit := range units {
-		e.order().PutUint16(data[2*i:], unit)
-	}
+	data, _ := as.NewEncoder().Bytes([]byte(s)) // These encodings have every character.
 	return data
 }
 
-func (e Encoding) order() binary.ByteOrder {
-	if e.bigEndian {
-		return binary.BigEndian
-	}
-	return binary.LittleEndian
+func invalid(s string) error {
+	return fmt.Errorf("line %d is not valid UTF-8 or UTF-16 text; save the file as UTF-8", lineAt(s, strings.IndexRune(s, utf8.RuneError)))
 }
 
-// decodeUTF16 returns the text up to the first fault, and whether that is all.
-// A zero is a fault: it means UTF-32, or no text at all.
-func decodeUTF16(data []byte, order binary.ByteOrder) (string, bool) {
-	var s strings.Builder
-	s.Grow(len(data) / 2)
-	for ; len(data) >= 2; data = data[2:] {
-		r := rune(order.Uint16(data))
-		if utf16.IsSurrogate(r) && len(data) >= 4 {
-			data = data[2:]
-			if r = utf16.DecodeRune(r, rune(order.Uint16(data))); r == utf8.RuneError {
-				break
-			}
-		}
-		if r == 0 || utf16.IsSurrogate(r) {
-			break
-		}
-		s.WriteRune(r)
-	}
-	return s.String(), len(data) == 0
-}
-
-func validPrefix(s string) string {
-	for i, r := range s {
-		if r == utf8.RuneError && !strings.HasPrefix(s[i:], string(utf8.RuneError)) {
-			return s[:i]
-		}
-	}
-	return s
-}
+func lineAt(s string, offset int) int { return strings.Count(s[:max(offset, 0)], "\n") + 1 }

@@ -2,7 +2,7 @@ package text_test
 
 import (
 	"bytes"
-	"errors"
+	"strings"
 	"testing"
 
 	"mintage.dev/mintage/internal/text"
@@ -15,8 +15,8 @@ func TestDecode(t *testing.T) {
 		"\xef\xbb\xbfé":                 "é",
 		"\xff\xfea\x00\x3d\xd8\x00\xde": "a😀",
 		"\xfe\xff\x00a":                 "a",
-		"a\x00\xe9\x00":                 "aé",
-		"\x00a\x00\xe9":                 "aé",
+		"\xff\xfe\xfd\xff":              "\ufffd",
+		"\xff\xfe":                      "",
 	} {
 		if got, err := text.Decode([]byte(data)); got != want || err != nil {
 			t.Errorf("%q: got %q, %v; want %q", data, got, err, want)
@@ -24,20 +24,21 @@ func TestDecode(t *testing.T) {
 	}
 }
 
-func TestDecodeNamesTheLineThatIsNoText(t *testing.T) {
-	for name, c := range map[string]struct {
-		data string
-		line int
-	}{
-		"Latin-1":         {"a\ncaf\xe9\n", 2},
-		"cut short":       {"\xff\xfe\n\x00a", 2},
-		"half a pair":     {"\xff\xfe\x3d\xd8a\x00", 1},
-		"half at the end": {"\xff\xfe\x3d\xd8", 1},
-		"UTF-32":          {"\xff\xfe\x00\x00a\x00\x00\x00", 1},
+func TestDecodeNamesTheLineAndTheCause(t *testing.T) {
+	const nul = " is not valid UTF-8 text: it has a NUL"
+	for name, c := range map[string]struct{ data, want string }{
+		"Latin-1":          {"a\ncaf\xe9\n", "line 2 is not valid UTF-8 or UTF-16"},
+		"after a mark":     {"\ufeffa\n\xe9", "line 2 is not valid UTF-8 or UTF-16"},
+		"cut short":        {"\xff\xfe\n\x00a", "line 2 is not valid UTF-8 or UTF-16"},
+		"half a pair":      {"\xff\xfe\x3d\xd8a\x00", "line 1 is not valid UTF-8 or UTF-16"},
+		"half at the end":  {"\xff\xfe\x3d\xd8", "line 1 is not valid UTF-8 or UTF-16"},
+		"UTF-32":           {"\xff\xfe\x00\x00a\x00\x00\x00", "line 1" + nul},
+		"UTF-16LE, no BOM": {"\xe9\x00a\x00", "line 1" + nul},
+		"UTF-16BE, no BOM": {"\x00a", "line 1" + nul},
+		"a NUL in UTF-8":   {"a\nb=c\x00", "line 2" + nul},
 	} {
-		_, err := text.Decode([]byte(c.data))
-		if fault, ok := errors.AsType[*text.Error](err); !ok || fault.Line != c.line {
-			t.Errorf("%s: got %v, want line %d", name, err, c.line)
+		if _, err := text.Decode([]byte(c.data)); err == nil || !strings.HasPrefix(err.Error(), c.want) {
+			t.Errorf("%s: got %v, want %q", name, err, c.want)
 		}
 	}
 }
@@ -49,15 +50,15 @@ func TestRestoreLinesKeepsMixedEndings(t *testing.T) {
 }
 
 func FuzzText(f *testing.F) {
-	for _, seed := range []string{"a\r\nb\rc\n\n\r", "\xef\xbb\xbfa", "\xff\xfea\x00\r\x00\n\x00", "\x00a\xd8\x3d\xde\x00"} {
+	for _, seed := range []string{"a\r\nb\rc\n\n\r", "\xef\xbb\xbfa", "\xff\xfea\x00\r\x00\n\x00", "\xfe\xff\x00a\xd8\x3d\xde\x00"} {
 		f.Add([]byte(seed), "a\n\nb\n")
 	}
 	f.Fuzz(func(t *testing.T, data []byte, edited string) {
 		s, err := text.Decode(data)
-		if err != nil {
+		if err != nil || s == "" {
 			return
 		}
-		if back := text.Detect(data).Encode(text.RestoreLines(text.UnixLines(s), s)); !bytes.Equal(back, data) {
+		if back := text.EncodeLike(data, text.RestoreLines(text.UnixLines(s), s)); !bytes.Equal(back, data) {
 			t.Errorf("untouched, it became %q", back)
 		}
 		edited = text.UnixLines(edited)
