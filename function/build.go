@@ -10,7 +10,6 @@ import (
 
 	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/naming"
-	"mintage.dev/mintage/internal/spec"
 )
 
 const opaque = "Opaque"
@@ -106,7 +105,7 @@ func withOptions(key, own, mark string, keepOnPrune bool) string {
 }
 
 func (r *run) isFake(g *generator, value generators.Value) bool {
-	return r.mode.fakes(g) && (g.Kind == naming.Secret || slices.ContainsFunc(g.CACert, func(c spec.CACert) bool { return c.Key == value.Key }))
+	return r.mode.fakes(g) && (g.Kind == naming.Secret || len(value.Stored) > 0)
 }
 
 // put sets a key, which then is in one field only.

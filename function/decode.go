@@ -25,7 +25,8 @@ type config struct {
 
 // generator is an entry of a config.
 type generator struct {
-	generators.Job
+	*spec.Generator
+	Dir    string
 	config *config
 	// namespace is where its object goes. The store knows it by the one written.
 	namespace string
@@ -133,7 +134,7 @@ func (r *run) addConfig(res *resource) {
 		if written != res.doc && effective(namespace) == effective(c.Namespace) {
 			namespace = res.Namespace // kustomize has moved the config, and its users with it
 		}
-		r.generators = append(r.generators, &generator{Job: generators.Job{Generator: g, Dir: dir}, config: c, namespace: namespace})
+		r.generators = append(r.generators, &generator{Generator: g, Dir: dir, config: c, namespace: namespace})
 	}
 	if r.host.IsKustomize() && !c.Lok8s {
 		for _, at := range c.UnquotedNumbers {
@@ -184,4 +185,8 @@ func (r *run) refuseNamesakes() {
 			r.log.Errorf(same[1].atField("metadata.name"), "a config in %s has the same kind and name; rename one", same[0].file)
 		}
 	}
+}
+
+func (g *generator) located() generators.Generator {
+	return generators.Generator{Generator: g.Generator, Dir: g.Dir}
 }

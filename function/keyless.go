@@ -78,39 +78,14 @@ func (r *run) configDigest(makers []*generator, salt []byte) []byte {
 			return nil
 		}
 		said = append(said, g.Canonical(), encode([]bool{g.Behavior == spec.BehaviorReplace, g.Options.DeepMerge}))
-		borrowed := slices.Clone(g.SecretRef)
-		slices.SortFunc(borrowed, func(a, b spec.SecretRef) int { return strings.Compare(a.Key, b.Key) })
-		for _, ref := range borrowed {
-			said = append(said, r.borrowedEntry(ref, map[spec.SecretRef]bool{}))
-		}
+		said = append(said, g.Borrowed(r.specsOf)...)
 	}
 	return digest(salt, said, recipientsOf(makers))
 }
 
-// borrowedEntry returns what another generator says of a key that the store
-// doesn't keep, so that an edit there shows here.
-func (r *run) borrowedEntry(ref spec.SecretRef, seen map[spec.SecretRef]bool) (said []byte) {
-	if seen[ref] {
-		return nil
+func (r *run) specsOf(secret spec.Ref) (specs []*spec.Generator) {
+	for _, g := range r.secretMakers()[secret] {
+		specs = append(specs, g.Generator)
 	}
-	seen[ref] = true
-	for _, g := range r.secretMakers()[spec.Ref{Name: ref.Secret.Name, Namespace: effective(ref.Secret.Namespace)}] {
-		said = append(said, g.Token(ref.SecretKey)...)
-		for _, entry := range g.Literals {
-			if entry.Key == ref.SecretKey {
-				said = append(said, encode(entry)...)
-			}
-		}
-		for _, entry := range g.B64 {
-			if entry.Key == ref.SecretKey {
-				said = append(said, encode(entry)...)
-			}
-		}
-		for _, entry := range g.SecretRef {
-			if entry.Key == ref.SecretKey {
-				said = slices.Concat(said, encode(entry), r.borrowedEntry(entry, seen))
-			}
-		}
-	}
-	return said
+	return specs
 }

@@ -69,4 +69,7 @@ func (m mode) withholds(g *generator) bool {
 // fakes reports whether a generator's object gets placeholders for values.
 func (m mode) fakes(g *generator) bool { return m.secrets == secretsPlaceholder && g.needsStore() }
 
-func (g *generator) needsStore() bool { return g.Kind == naming.Secret || len(g.CACert) > 0 }
+func (g *generator) needsStore() bool {
+	_, uses := g.FirstStoreUse()
+	return g.Kind == naming.Secret || uses
+}

@@ -16,7 +16,7 @@ func (r *run) setAsideSources() {
 	}
 	readers := map[string]*generator{}
 	for _, g := range r.generators {
-		for _, file := range generators.SourceFiles(g.Job, r.files) {
+		for _, file := range generators.SourceFiles(g.located(), r.files) {
 			// From the root's terms to the package's, by way of the config.
 			readers[rebase(file, g.Dir, g.config.source.dir())] = g
 		}

@@ -8,7 +8,6 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/store"
@@ -125,12 +124,12 @@ func (r *run) commitStore(output []*yaml.RNode) {
 	if r.log.Failed() {
 		return
 	}
-	steps := []func() error{r.tx.Commit}
+	steps := []func() error{r.memory.Commit, r.tx.Commit}
 	if prepare := r.job.Prepare; prepare != nil {
 		steps = slices.Insert(steps, 0, func() error { return prepare(output) })
 	}
 	if r.settings.storePackage {
-		slices.Reverse(steps) // this store is part of the output
+		steps = append(steps[len(steps)-2:], steps[:len(steps)-2]...) // this store is part of the output
 	}
 	for _, step := range steps {
 		if err := step(); err != nil {
@@ -169,19 +168,9 @@ func (r *run) placeOfSetting(field string, says func(spec.Settings) bool) report
 // placeOfNeed returns the first entry of a config that needs the store.
 func (r *run) placeOfNeed() report.Place {
 	for _, g := range r.generators {
-		if at, ok := firstStoredEntry(g.Generator); ok {
+		if at, ok := g.FirstStoreUse(); ok {
 			return at
 		}
 	}
 	return r.placeOfSetting("seal", func(s spec.Settings) bool { return s.Seal != nil })
-}
-
-func firstStoredEntry(g *spec.Generator) (report.Place, bool) {
-	switch {
-	case len(g.Passwd) > 0:
-		return g.Passwd[0].At, true
-	case len(generators.Needs(g)) > 0:
-		return g.At, true
-	}
-	return report.Place{}, false
 }

@@ -1,17 +1,19 @@
 package function
 
 import (
+	"context"
+
 	"mintage.dev/mintage/generators"
 )
 
 // resolveValues turns each generator's sources into keys and bytes.
 func (r *run) resolveValues() {
-	jobs := make([]generators.Job, len(r.generators))
+	jobs := make([]generators.Generator, len(r.generators))
 	for i, g := range r.generators {
-		jobs[i] = g.Job
+		jobs[i] = g.located()
 	}
 	resolver := generators.NewResolver(jobs, generators.World{
-		Sys: r.job.Sys, Files: r.files, Store: r.tx, Frozen: r.settings.frozen, Placeholders: !r.mode.usesStore(), Memory: &r.memory,
+		Sys: r.job.Sys, Files: r.files, Store: r.tx, Frozen: r.settings.frozen, KeysOnly: !r.mode.usesStore(), Memory: &r.memory,
 	}, r.log)
 
 	r.values = make(map[*generator][]generators.Value, len(jobs))
@@ -25,7 +27,7 @@ func (r *run) resolveValues() {
 				wanted = append(wanted, i)
 			}
 		}
-		for i, values := range resolver.Resolve(wanted) {
+		for i, values := range resolver.Resolve(context.Background(), wanted) {
 			r.values[r.generators[wanted[i]]] = values
 		}
 	}

@@ -18,43 +18,31 @@ const (
 	commandTimeout = 60 * time.Second
 )
 
-// commandRun tells one entry's command from all others of the run.
-type commandRun struct {
-	id  store.ID
-	dir string
-	spec.Bash
-}
-
-// CommandOf returns what a bash entry of a job would run, for approval.
-func CommandOf(job Job, b spec.Bash, files *Files) (allow.Command, error) {
+// CommandOf returns what a bash entry of a generator would run, for approval.
+func CommandOf(g Generator, b spec.Bash, files *Files) (allow.Command, error) {
 	command := allow.Command{Exec: b.Exec, File: b.File}
 	var err error
 	if b.File != "" {
-		command.Script, err = files.read(job.Dir, b.File)
+		command.Script, err = files.read(g.Dir, b.File)
 	}
 	return command, err
 }
 
-func bashEntry(b spec.Bash) entry {
-	e := entry{at: b.At, outputs: stored(b.Key), path: b.File, minted: !b.Update, outside: true, dictates: pinOf(b)}
-	e.resolve = func(t *task) error {
-		resolve := storedOutput
+func init() { implement(bashEntry) }
+
+func bashEntry(b *spec.Bash) entry {
+	return entry{minted: !b.Update, outside: true, dictates: pinOf(b), resolve: single(func(t *task) (value, error) {
 		if b.Update && !t.Sys.InImage() {
-			resolve = freshOutput
+			return storedValue(freshOutput(t, b))
 		}
-		output, err := resolve(t, b)
-		if err == nil {
-			t.emit(b.Key, valueOf(output))
-		}
-		return err
-	}
-	return e
+		return storedValue(storedOutput(t, b))
+	})}
 }
 
-func pinOf(b spec.Bash) string { return allow.Command{Exec: b.Exec, File: b.File}.Pin() }
+func pinOf(b *spec.Bash) string { return allow.Command{Exec: b.Exec, File: b.File}.Pin() }
 
-func freshOutput(t *task, b spec.Bash) (store.Value, error) {
-	printed, err := t.runOnce(b)
+func freshOutput(t *task, b *spec.Bash) (store.Value, error) {
+	printed, err := runOnce(t, b)
 	if err != nil {
 		return store.Value{}, err
 	}
@@ -65,14 +53,14 @@ func freshOutput(t *task, b spec.Bash) (store.Value, error) {
 	return output, t.Store.SetPin(output.ID, pinOf(b))
 }
 
-func storedOutput(t *task, b spec.Bash) (store.Value, error) {
+func storedOutput(t *task, b *spec.Bash) (store.Value, error) {
 	// A script that can't be read matters only if it has to run.
-	command, unread := CommandOf(t.job.Job, b, t.Files)
+	command, unread := CommandOf(t.owner.Generator, *b, t.Files)
 	request := store.Request{Source: bashSource}
 	if unread == nil && !b.Update {
 		request.Recipe = fmt.Appendf(nil, "%s %s %s %x %x", b.Output, b.Encode, b.Newline, b.Exec, command.Script)
 	}
-	run := func() ([]byte, error) { return t.runOnce(b) }
+	run := func() ([]byte, error) { return runOnce(t, b) }
 	output, err := t.obtain(b.Key, request, run)
 	if err != nil || output.Outdated { // the pin is that of the newest value
 		return output, err
@@ -99,24 +87,37 @@ func storedOutput(t *task, b spec.Bash) (store.Value, error) {
 }
 
 // runOnce runs a command, unless an earlier pass of this run did.
-func (t *task) runOnce(b spec.Bash) ([]byte, error) {
-	run := commandRun{t.id(b.Key), t.job.Dir, b}
-	result, ok := t.Memory.outputs[run]
+func runOnce(t *task, b *spec.Bash) ([]byte, error) {
+	if t.Preview && !t.Sys.InImage() {
+		return standInOutput(t, b)
+	}
+	result, ok := t.Memory.outputs[b]
 	if !ok {
 		if t.Memory.outputs == nil {
-			t.Memory.outputs = map[commandRun]outcome{}
+			t.Memory.outputs = map[*spec.Bash]outcome{}
 		}
-		result.bytes, result.err = t.runApproved(b)
-		t.Memory.outputs[run] = result
+		result.bytes, result.err = runApproved(t, b)
+		t.Memory.outputs[b] = result
 	}
 	return result.bytes, result.err
 }
 
-func (t *task) runApproved(b spec.Bash) ([]byte, error) {
+// standInOutput is a command's output in a preview. One that runs every time is
+// taken to print what it printed last.
+func standInOutput(t *task, b *spec.Bash) ([]byte, error) {
+	if b.Update {
+		if last, err := t.Store.Get(t.id(b.Key)); !errors.Is(err, store.ErrMissing) {
+			return last.Bytes, err
+		}
+	}
+	return []byte("stand-in"), nil
+}
+
+func runApproved(t *task, b *spec.Bash) ([]byte, error) {
 	if t.Sys.InImage() {
 		return nil, fmt.Errorf("the image has no shell to run the command; render once with the mintage binary, or store the value with `mintage store set %s`", arguments(t.id(b.Key)))
 	}
-	command, err := CommandOf(t.job.Job, b, t.Files)
+	command, err := CommandOf(t.owner.Generator, *b, t.Files)
 	if err != nil {
 		return nil, err
 	}
@@ -124,27 +125,27 @@ func (t *task) runApproved(b spec.Bash) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir := t.Files.abs(t.job.Dir, ".")
+	dir := t.Files.abs(t.owner.Dir, ".")
 	if !approvals.Allows(dir, command) {
 		return nil, fmt.Errorf("the command is new or has changed, and was not run; read and approve it with `mintage allow %s`", dir)
 	}
 
 	args := []string{"-c", "--", b.Exec}
 	if b.File != "" {
-		args = []string{"--", t.Files.abs(t.job.Dir, b.File)}
+		args = []string{"--", t.Files.abs(t.owner.Dir, b.File)}
 	}
 	printed, err := shell.Command{
 		Args: args, Dir: dir, Timeout: commandTimeout,
 		Stdout: b.Output != spec.OutputStderr,
 		Stderr: b.Output == spec.OutputStderr || b.Output == spec.OutputCombined,
-	}.Run(t.Sys)
+	}.Run(t.owner.resolver.ctx, t.Sys)
 	if err != nil {
 		return nil, err
 	}
 	return shapeOutput(printed, b)
 }
 
-func shapeOutput(printed []byte, b spec.Bash) ([]byte, error) {
+func shapeOutput(printed []byte, b *spec.Bash) ([]byte, error) {
 	// A line break alone, as from echo "$UNSET", is no value in any encoding.
 	if len(bytes.TrimRight(printed, "\r\n")) == 0 {
 		return nil, errors.New("the command printed nothing; make it print the value, or set output to the stream that has it")

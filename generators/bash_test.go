@@ -21,9 +21,9 @@ func (p *project) approved(config string) string {
 	p.check(err)
 	files := generators.OpenFiles(p.root, "")
 	defer files.Close()
-	job := p.jobs(config)[0]
-	for _, b := range job.Bash {
-		command, err := generators.CommandOf(job, b, files)
+	g := p.decode(config)[0]
+	for _, b := range g.Bash {
+		command, err := generators.CommandOf(g, b, files)
 		p.check(err)
 		p.check(approvals.Approve(p.root, command))
 	}
@@ -167,4 +167,22 @@ func TestTheImageServesStoredOutput(t *testing.T) {
 	p.plant("s/A", marker)
 	p.render(secret("s", "bash: {A: echo x}")).gives("s/A", marker)
 	p.run(secret("s", "bash: {A: {exec: echo x, update: true}}")).says("warning…the image has no shell").gives("s/A", marker)
+}
+
+func TestAPreviewRunsNoCommandAndMakesNoSlowKey(t *testing.T) {
+	p := newProject(t)
+	const fresh = "bash: {fresh: {exec: 'echo -n x >> runs; cat runs', update: true}"
+	p.render(p.approved(secret("s", fresh+"}")))
+	before, folder := p.storeFiles(), filepath.Join(p.home, "mkcert")
+
+	p.preview = true
+	p.setenv("CAROOT=" + folder)
+	got := p.render(secret("s", fresh+", new: echo -n x >> runs}\nkey: {k: {bits: 8192, publicKey: pub}}\ncert: {hosts: [a.test]}")).data
+	p.runs(1)
+	if got["s/fresh"] != "x" || got["s/new"] == "" || got["s/pub"] == "" || len(got["s/k"]) > 1000 {
+		t.Errorf("got %q", got)
+	}
+	if _, err := os.Stat(folder); err == nil || !maps.Equal(before, p.storeFiles()) {
+		t.Error("the preview wrote something")
+	}
 }

@@ -13,13 +13,9 @@ import (
 var caKey = keyField{spec.CAKeyKey, mint.CAKey}
 
 func caEntry(c *spec.Cert) entry {
-	e := entry{at: c.At, outputs: stored(spec.CACertKey), hidden: []string{spec.CAKeyKey}, slow: []keyField{caKey}, minted: true}
-	if c.IncludeKey {
-		e.outputs, e.hidden = stored(spec.CACertKey, spec.CAKeyKey), nil
-	}
-	e.resolve = func(t *task) error {
+	return entry{slow: []keyField{caKey}, minted: true, resolve: func(t *task) error {
 		ca, err := t.obtainPair(t.id(spec.CACertKey), t.id(spec.CAKeyKey), nil, func() (cert, key []byte, err error) {
-			return t.certify(caKey, func(key *mint.Key) ([]byte, error) { return mint.NewCA(t.Sys.Rand, t.Sys.Now(), t.job.Name, key) })
+			return t.certify(caKey, func(key *mint.Key) ([]byte, error) { return mint.NewCA(t.Sys.Rand, t.Sys.Now(), t.owner.Name, key) })
 		})
 		if err != nil {
 			return err
@@ -30,15 +26,14 @@ func caEntry(c *spec.Cert) entry {
 			t.emit(spec.CAKeyKey, valueOf(ca.key))
 		}
 		return nil
-	}
-	return e
+	}}
 }
 
 // storedIssuer returns the CA that a caRef names.
 func storedIssuer(t *task, ref spec.Ref) (issuer, error) {
 	certID, keyID := idIn(ref, spec.CACertKey), idIn(ref, spec.CAKeyKey)
-	if t.job.Lok8s {
-		t.job.resolver.declareCA(t, ref)
+	if t.owner.Lok8s {
+		t.owner.resolver.declareCA(t, ref)
 	}
 	v, cert, err := t.lookupCA(certID)
 	if err != nil {
@@ -68,8 +63,8 @@ func (r *Resolver) declareCA(t *task, ref spec.Ref) {
 		return
 	}
 	g := &spec.Generator{Kind: spec.KindSecret, Name: ref.Name, Namespace: ref.Namespace, Lok8s: true}
-	g.Cert = &spec.Cert{CA: true, At: t.at}
-	r.secrets[idIn(ref, "").Normal()] = []*job{{Job: Job{Generator: g}, resolver: r}}
+	g.Cert = &spec.Cert{CA: true, At: t.At}
+	r.secrets[idIn(ref, "").Normal()] = []*taskSet{{Generator: Generator{Generator: g}, resolver: r}}
 }
 
 // lookupCA returns the certificate of a CA of this run or of the store.
@@ -86,7 +81,7 @@ func (t *task) lookupCA(id store.ID) (value, *x509.Certificate, error) {
 		return v, nil, damaged(id, err)
 	}
 	// A CA of this run gives its own warning.
-	if ending := t.ending(chain[0]); ending != "" && len(t.job.resolver.secretsNamed(id)) == 0 {
+	if ending := t.ending(chain[0]); ending != "" && len(t.owner.resolver.secretsNamed(id)) == 0 {
 		t.warnf("the CA %s %s; run `%s`, and render the config that declares it", id, ending, rotateCommand(id))
 	}
 	return v, chain[0], nil

@@ -19,19 +19,16 @@ const (
 
 var leafKey = keyField{spec.TLSKeyKey, mint.LeafKey}
 
+func init() { implement(certEntry) }
+
 func certEntry(c *spec.Cert) entry {
 	switch {
 	case c.CA:
 		return caEntry(c)
 	case c.CARoot:
-		return caRootEntry(c)
+		return entry{outside: true, resolve: single(caRootCert)}
 	}
-	e := entry{at: c.At, outputs: stored(spec.TLSCertKey, spec.TLSKeyKey), slow: []keyField{leafKey}, minted: true}
-	if c.CARef != nil {
-		e.borrows = []store.ID{idIn(*c.CARef, spec.CACertKey), idIn(*c.CARef, spec.CAKeyKey)}
-	}
-	e.resolve = func(t *task) error { return resolveLeaf(t, c) }
-	return e
+	return entry{slow: []keyField{leafKey}, minted: true, resolve: func(t *task) error { return resolveLeaf(t, c) }}
 }
 
 // issuer is the CA of a leaf.

@@ -152,3 +152,12 @@ func TestCAROOT(t *testing.T) {
 	p.setenv("MINTAGE_IN_IMAGE=1")
 	p.render(leaf).changes(first)
 }
+
+func TestARunThatFailsLeavesNoCAInCAROOT(t *testing.T) {
+	p := newProject(t)
+	p.setenv("CAROOT=" + p.home)
+	p.run(secret("root", "cert: {caRoot: true}\nfiles: [absent]")).says("error…not found")
+	if left, _ := filepath.Glob(filepath.Join(p.home, "*")); len(left) > 0 {
+		t.Errorf("it left %v", left)
+	}
+}

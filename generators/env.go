@@ -11,9 +11,11 @@ import (
 
 const envSource = "env"
 
-func envEntry(e spec.Env) entry {
-	return entry{at: e.At, outputs: stored(e.Key), minted: e.Passwd != nil, outside: true, dictates: "$" + e.Var, resolve: func(t *task) error {
-		found, err := resolveEnv(t, e)
+func init() { implement(envEntry) }
+
+func envEntry(e *spec.Env) entry {
+	return entry{minted: e.Passwd != nil, outside: true, dictates: "$" + e.Var, resolve: func(t *task) error {
+		found, err := resolveEnv(t, *e)
 		switch {
 		case err == nil:
 			t.emit(e.Key, valueOf(found))
@@ -23,7 +25,7 @@ func envEntry(e spec.Env) entry {
 		case e.Optional:
 			return nil
 		default:
-			return errUnset(t, e)
+			return errUnset(t, *e)
 		}
 	}}
 }

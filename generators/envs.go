@@ -9,7 +9,9 @@ import (
 	"mintage.dev/mintage/internal/text"
 )
 
-func envsEntry(f spec.EnvFile) entry {
+func init() { implement(envsEntry) }
+
+func envsEntry(f *spec.EnvFile) entry {
 	resolve := func(t *task) error {
 		data, err := t.read(f.Path)
 		if err != nil {
@@ -27,7 +29,7 @@ func envsEntry(f spec.EnvFile) entry {
 		}
 		return nil
 	}
-	return entry{at: f.At, path: f.Path, outside: true, resolve: resolve, outline: resolve}
+	return entry{outside: true, resolve: resolve, outline: resolve}
 }
 
 func parseEnvFile(t *task, data []byte) ([]dotenv.Entry, error) {
@@ -35,16 +37,16 @@ func parseEnvFile(t *task, data []byte) ([]dotenv.Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t.job.EnvFormat == spec.EnvFormatRaw {
+	if t.owner.EnvFormat == spec.EnvFormatRaw {
 		return dotenv.ParseRaw(content)
 	}
 	assignments, err := dotenv.Parse(content)
-	if err != nil || t.job.EnvFormat == spec.EnvFormatDotenv {
+	if err != nil || t.owner.EnvFormat == spec.EnvFormatDotenv {
 		return assignments, err
 	}
 	if keys := dotenv.DifferentWhenRaw(content, assignments); len(keys) > 0 {
 		t.warnf("%s: kustomize would give %s another value, as it keeps quotes, spaces and comments; set envFormat to dotenv to keep this reading, or to raw for kustomize's",
-			t.path, strings.Join(keys, ", "))
+			t.Path, strings.Join(keys, ", "))
 	}
 	return assignments, nil
 }

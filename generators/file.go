@@ -9,20 +9,18 @@ import (
 	"mintage.dev/mintage/internal/text"
 )
 
-func fileEntry(f spec.File) entry {
-	return entry{at: f.At, outputs: unstored(f.Key), path: f.Path, outside: true, resolve: func(t *task) error {
+func init() { implement(fileEntry) }
+
+func fileEntry(f *spec.File) entry {
+	return entry{outside: true, resolve: single(func(t *task) (value, error) {
 		data, err := t.read(f.Path)
-		if err != nil {
-			return err
-		}
-		if f.Passthrough {
+		if err == nil && f.Passthrough {
 			if data, err = decodeBase64(data); err != nil {
-				return fmt.Errorf("%q is not in base64; encode it, or use mode: raw", f.Path)
+				err = fmt.Errorf("%q is not in base64; encode it, or use mode: raw", f.Path)
 			}
 		}
-		t.emit(f.Key, plain(data))
-		return nil
-	}}
+		return plain(data), err
+	})}
 }
 
 func decodeBase64(data []byte) ([]byte, error) {

@@ -9,11 +9,11 @@ import (
 	"mintage.dev/mintage/internal/spec"
 )
 
-func filesEntry(f spec.Files) entry {
-	e := entry{at: f.At, path: f.Path, outside: true}
-	if f.Key != "" {
-		e.outputs = unstored(f.Key)
-	} else {
+func init() { implement(filesEntry) }
+
+func filesEntry(f *spec.Files) entry {
+	e := entry{outside: true}
+	if f.Key == "" {
 		e.outline = func(t *task) error {
 			return eachFile(t, f, func(key, _ string) error {
 				t.emit(key, value{})
@@ -29,7 +29,7 @@ func filesEntry(f spec.Files) entry {
 				return err
 			}
 			if total += len(data); total > maxFileSize {
-				return fmt.Errorf("the files of %q are over 1 MiB together, more than a %s holds; split them among generators", f.Path, t.job.Kind)
+				return fmt.Errorf("the files of %q are over 1 MiB together, more than a %s holds; split them among generators", f.Path, t.owner.Kind)
 			}
 			t.emit(key, plain(data))
 			return nil
@@ -38,8 +38,8 @@ func filesEntry(f spec.Files) entry {
 	return e
 }
 
-func eachFile(t *task, f spec.Files, visit func(key, path string) error) error {
-	paths, err := t.Files.expand(t.job.Dir, f.Path)
+func eachFile(t *task, f *spec.Files, visit func(key, path string) error) error {
+	paths, err := t.Files.expand(t.owner.Dir, f.Path)
 	if err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func eachFile(t *task, f spec.Files, visit func(key, path string) error) error {
 		}
 		seen[key] = path
 		if naming.CheckKey(key) != nil {
-			return t.Files.badName(t.job.Dir, path)
+			return t.Files.badName(t.owner.Dir, path)
 		}
 		if err := visit(key, path); err != nil {
 			return err

@@ -85,7 +85,7 @@ func TestLinksThatStayInsideWork(t *testing.T) {
 	want := []string{"absolute", "folder/a", "real/a"}
 	files := generators.OpenFiles(p.root, "")
 	defer files.Close()
-	listed := slices.Compact(slices.Sorted(slices.Values(generators.SourceFiles(p.jobs(c)[0], files))))
+	listed := slices.Compact(slices.Sorted(slices.Values(generators.SourceFiles(p.decode(c)[0], files))))
 	if !slices.Equal(r.used, want) || !slices.Equal(listed, want) {
 		t.Errorf("used %q and listed %q, want %q", r.used, listed, want)
 	}

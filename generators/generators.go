@@ -6,6 +6,9 @@
 package generators
 
 import (
+	"errors"
+
+	"mintage.dev/mintage/internal/caroot"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/store"
@@ -20,15 +23,33 @@ type World struct {
 	Memory *Memory
 	// Frozen makes an error of each value that would have to be minted.
 	Frozen bool
-	// Placeholders asks for a Secret's keys alone, and leaves the store shut.
-	Placeholders bool
+	// KeysOnly asks for a Secret's keys without values, and never opens the store.
+	KeysOnly bool
+	// Preview is for a run that will not be committed. It runs no command and
+	// makes no slow key: stand-ins take their place.
+	Preview bool
 }
 
 // Memory holds what must not be done twice when a run resolves again under the
-// store's lock. All passes of a run share one. The zero value is ready to use.
+// store's lock, and what is yet to be written. All passes of a run share one.
+// The zero value is ready to use.
 type Memory struct {
-	outputs map[commandRun]outcome
+	outputs map[*spec.Bash]outcome
 	keys    map[keyOrder]outcome
+	caRoot  *caroot.Draft
+	preview bool
+}
+
+// Commit writes what a run made outside the store: a new CA in CAROOT. Call it
+// before the store's commit, so that no stored certificate lacks its CA.
+func (m *Memory) Commit() error {
+	switch {
+	case m.preview:
+		return errors.New("a preview holds stand-ins, and can't be stored")
+	case m.caRoot != nil:
+		return m.caRoot.Save()
+	}
+	return nil
 }
 
 type outcome struct {
@@ -36,8 +57,8 @@ type outcome struct {
 	err   error
 }
 
-// Job is a generator, and where its paths start.
-type Job struct {
+// Generator is a generator's spec, and where its paths start.
+type Generator struct {
 	*spec.Generator
 	// Dir is the config's folder: a slash path from the root, or absolute.
 	Dir string
@@ -46,7 +67,7 @@ type Job struct {
 // Value is one key of a generated object.
 type Value struct {
 	Key string
-	// Bytes is nil for a placeholder, and if the source failed.
+	// Bytes is nil if only the keys were asked for, and if the source failed.
 	Bytes []byte
 	At    report.Place
 	// Minted says that the value is made up, so only the store knows it.
@@ -60,26 +81,30 @@ type Value struct {
 // Needs returns the entries of the store that a generator may read or mint.
 func Needs(g *spec.Generator) []store.ID {
 	var ids []store.ID
-	for _, e := range entriesOf(g) {
-		for _, key := range e.owned() {
+	for _, source := range g.All() {
+		f := source.Footprint()
+		for _, key := range f.Stores {
 			ids = append(ids, store.ID{Name: g.Name, Namespace: g.Namespace, Key: key})
 		}
-		ids = append(ids, e.borrows...)
+		for _, input := range f.Reads {
+			ids = append(ids, idIn(*input.Secret, input.Key))
+		}
 	}
 	return ids
 }
 
-// SourceFiles returns the slash paths from the root of the files that a job
-// reads. It reads none, and leaves out those it can't find.
-func SourceFiles(job Job, files *Files) []string {
+// SourceFiles returns the slash paths from the root of the files that a
+// generator reads. It opens none, and leaves out those it can't find.
+func SourceFiles(g Generator, files *Files) []string {
 	var names []string
-	for _, e := range entriesOf(job.Generator) {
-		if e.path == "" {
+	for _, source := range g.All() {
+		written := source.Footprint().Path
+		if written == "" {
 			continue
 		}
-		paths, _ := files.expand(job.Dir, e.path)
+		paths, _ := files.expand(g.Dir, written)
 		for _, path := range paths {
-			if at, err := files.locate(files.abs(job.Dir, path)); err == nil {
+			if at, err := files.locate(files.abs(g.Dir, path)); err == nil {
 				names = append(names, at.names()...)
 			}
 		}

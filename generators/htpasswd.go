@@ -10,38 +10,24 @@ import (
 	"mintage.dev/mintage/internal/store"
 )
 
-const (
-	htpasswdSource = "htpasswd"
+const htpasswdSource = "htpasswd"
 
-	usernameSuffix = ".username"
-	passwordSuffix = ".password"
-	lineSuffix     = ".bcrypt"
-)
+func init() { implement(htpasswdEntry) }
 
-func htpasswdEntry(h spec.Htpasswd) entry {
-	return entry{
-		at:       h.At,
-		outputs:  []output{{key: h.Key, storedAs: h.Key + lineSuffix}},
-		hidden:   []string{h.Key + usernameSuffix, h.Key + passwordSuffix, h.Key},
-		minted:   true,
-		dictates: h.Username.Literal + ":" + h.Password.Literal,
-		resolve: func(t *task) error {
-			line, adopted, err := adoptedLine(t, h.Key)
-			if err == nil && !adopted {
-				line, err = resolveLine(t, h)
-			}
-			if err == nil {
-				t.emit(h.Key, valueOf(line))
-			}
-			return err
-		},
-	}
+func htpasswdEntry(h *spec.Htpasswd) entry {
+	return entry{minted: true, dictates: h.Username.Literal + ":" + h.Password.Literal, resolve: single(func(t *task) (value, error) {
+		line, adopted, err := adoptedLine(t, h.Key)
+		if err == nil && !adopted {
+			line, err = resolveLine(t, h)
+		}
+		return valueOf(line), err
+	})}
 }
 
 // adoptedLine returns a line that was imported from a live Secret. Its password
 // is unknown, so minting the three entries would lock its users out.
 func adoptedLine(t *task, key string) (line store.Value, ok bool, err error) {
-	if t.token() != "" || !t.Store.Holds(t.id(key), "") || t.Store.Holds(t.id(key+lineSuffix), "") {
+	if t.token() != "" || !t.Store.Holds(t.id(key), "") || t.Store.Holds(t.id(key+spec.LineSuffix), "") {
 		return line, false, nil
 	}
 	if line, err = t.Store.Get(t.id(key)); err == nil && !bytes.Contains(line.Bytes, []byte(":")) {
@@ -50,19 +36,19 @@ func adoptedLine(t *task, key string) (line store.Value, ok bool, err error) {
 	return line, true, err
 }
 
-func resolveLine(t *task, h spec.Htpasswd) (store.Value, error) {
-	username, usernameErr := credential(t, h.Key+usernameSuffix, h.Username, mint.Username)
-	password, passwordErr := credential(t, h.Key+passwordSuffix, h.Password, mint.Password)
+func resolveLine(t *task, h *spec.Htpasswd) (store.Value, error) {
+	username, usernameErr := credential(t, h.Key+spec.UsernameSuffix, h.Username, mint.Username)
+	password, passwordErr := credential(t, h.Key+spec.PasswordSuffix, h.Password, mint.Password)
 	if usernameErr != nil || passwordErr != nil {
-		t.job.resolver.report(t.at, usernameErr)
-		t.job.resolver.report(t.at, passwordErr)
+		t.report(t.At, usernameErr)
+		t.report(t.At, passwordErr)
 		return store.Value{}, t.blocked(errReported)
 	}
 	if err := mint.CheckCredentials(username.Bytes, password.Bytes); err != nil {
 		return store.Value{}, err
 	}
 
-	key := h.Key + lineSuffix
+	key := h.Key + spec.LineSuffix
 	request := store.Request{Source: htpasswdSource, Inputs: []store.Value{username, password}}
 	hash := func() ([]byte, error) { return mint.Htpasswd(username.Bytes, password.Bytes) }
 	line, err := t.obtain(key, request, hash)

@@ -8,13 +8,11 @@ import (
 	"mintage.dev/mintage/internal/store"
 )
 
-func keyEntry(k spec.PrivateKey) entry {
-	field := fieldOf(k)
-	e := entry{at: k.At, outputs: stored(k.Key), slow: []keyField{field}, minted: true}
-	if k.PublicKey != "" {
-		e.outputs = append(e.outputs, output{key: k.PublicKey, storedAs: k.Key})
-	}
-	e.resolve = func(t *task) error {
+func init() { implement(keyEntry) }
+
+func keyEntry(k *spec.PrivateKey) entry {
+	field := fieldOf(*k)
+	return entry{slow: []keyField{field}, minted: true, resolve: func(t *task) error {
 		private, err := t.obtain(k.Key, store.Request{Source: "key"}, func() ([]byte, error) { return t.newKey(field) })
 		if err != nil {
 			return err
@@ -23,7 +21,7 @@ func keyEntry(k spec.PrivateKey) entry {
 		if err != nil {
 			return damaged(private.ID, err)
 		}
-		if key.Kind != field.kind {
+		if key.Kind != field.kind && !private.Minted {
 			t.drifted(private.ID, fmt.Sprintf("is %s, not %s", key.Kind, field.kind))
 		}
 		t.emit(k.Key, valueOf(private))
@@ -37,8 +35,7 @@ func keyEntry(k spec.PrivateKey) entry {
 		}
 		t.emit(k.PublicKey, public)
 		return nil
-	}
-	return e
+	}}
 }
 
 func fieldOf(k spec.PrivateKey) keyField {

@@ -2,13 +2,11 @@ package generators
 
 import "mintage.dev/mintage/internal/spec"
 
-func literalEntry(l spec.Literal) entry { return constant(l.Entry, []byte(l.Value)) }
+func init() {
+	implement(func(l *spec.Literal) entry { return constant([]byte(l.Value)) })
+	implement(func(b *spec.B64) entry { return constant(b.Bytes) })
+}
 
-func b64Entry(b spec.B64) entry { return constant(b.Entry, b.Bytes) }
-
-func constant(e spec.Entry, bytes []byte) entry {
-	return entry{at: e.At, outputs: unstored(e.Key), resolve: func(t *task) error {
-		t.emit(e.Key, plain(bytes))
-		return nil
-	}}
+func constant(bytes []byte) entry {
+	return entry{resolve: single(func(*task) (value, error) { return plain(bytes), nil })}
 }

@@ -11,9 +11,8 @@ import (
 
 // token returns the rotate token that names any of the entry's keys, or "".
 func (t *task) token() string {
-	for _, rotation := range t.job.Rotate {
-		named := func(o output) bool { return o.key == rotation.Key }
-		if slices.ContainsFunc(t.outputs, named) || slices.Contains(t.hidden, rotation.Key) {
+	for _, rotation := range t.owner.Rotate {
+		if slices.Contains(t.Rotates, rotation.Key) {
 			return rotation.Token
 		}
 	}
@@ -32,7 +31,7 @@ func (t *task) obtainAll(request store.Request) ([]store.Value, error) {
 		return nil, errFrozen(request.IDs...)
 	}
 	if err == nil && values[0].Outdated {
-		t.warnf("the store has a newer value of %s than this config selects; take over the latest rotate token, unless the earlier value is meant", t.id(t.outputs[0].key))
+		t.warnf("the store has a newer value of %s than this config selects; take over the latest rotate token, unless the earlier value is meant", t.id(t.Key()))
 	}
 	return values, err
 }
@@ -57,7 +56,7 @@ func (t *task) obtain(key string, request store.Request, mint func() ([]byte, er
 // renew replaces a value that obtain returned, as a rotation would.
 func (t *task) renew(stale store.Value, request store.Request, mint func() ([]byte, error)) (store.Value, error) {
 	if stale.Outdated {
-		return stale, fmt.Errorf("%s must be made again, but this config selects an earlier value of it; give %s a new token under rotate", stale.ID, t.outputs[0].key)
+		return stale, fmt.Errorf("%s must be made again, but this config selects an earlier value of it; give %s a new token under rotate", stale.ID, t.Key())
 	}
 	request.Renew = true
 	return t.obtain(stale.ID.Key, request, mint)
@@ -73,9 +72,9 @@ func (t *task) update(key, source string, bytes []byte) (store.Value, error) {
 }
 
 // blocked returns the error of a task that lacks one of its inputs. A frozen
-// run still has to list the task's own value if that is missing.
+// run lists every missing value, so it also names the task's own.
 func (t *task) blocked(err error) error {
-	if own := t.id(t.outputs[0].storedAs); t.Frozen && errors.Is(err, errReported) && !t.Store.Holds(own, t.token()) && t.Store.Err() == nil {
+	if own := t.id(t.Gives[0].StoredAs); t.Frozen && errors.Is(err, errReported) && !t.Store.Holds(own, t.token()) && t.Store.Err() == nil {
 		return errFrozen(own)
 	}
 	return err
@@ -101,10 +100,10 @@ func damaged(id store.ID, reason error) error {
 }
 
 func (t *task) howToRotate(id store.ID) string {
-	if t.job.Lok8s {
+	if t.owner.Lok8s {
 		return "run `" + rotateCommand(id) + "`"
 	}
-	return fmt.Sprintf("give %s a new token under rotate, or run `%s`", t.outputs[0].key, rotateCommand(id))
+	return fmt.Sprintf("give %s a new token under rotate, or run `%s`", t.Key(), rotateCommand(id))
 }
 
 func rotateCommand(id store.ID) string { return "mintage store rotate " + arguments(id) }

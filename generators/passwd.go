@@ -10,18 +10,16 @@ import (
 	"mintage.dev/mintage/internal/store"
 )
 
-func passwdEntry(p spec.Passwd) entry {
-	return entry{at: p.At, outputs: stored(p.Key), minted: true, resolve: func(t *task) error {
-		password, err := t.obtain(p.Key, store.Request{Source: "passwd"}, func() ([]byte, error) {
-			return mint.Password(t.Sys.Rand, p.Password)
-		})
-		if err != nil {
-			return err
+func init() { implement(passwdEntry) }
+
+func passwdEntry(p *spec.Passwd) entry {
+	return entry{minted: true, resolve: single(func(t *task) (value, error) {
+		password, err := t.obtain(p.Key, store.Request{Source: "passwd"}, func() ([]byte, error) { return mint.Password(t.Sys.Rand, p.Password) })
+		if err == nil {
+			t.checkPassword(password, p.Password)
 		}
-		t.checkPassword(password, p.Password)
-		t.emit(p.Key, valueOf(password))
-		return nil
-	}}
+		return valueOf(password), err
+	})}
 }
 
 // checkPassword warns if p would not give that password. The warning tells only

@@ -27,11 +27,11 @@ const marker = "hunter2"
 
 // project is a root and a real store, which a test renders again and again.
 type project struct {
-	t                    *testing.T
-	root, store, home    string
-	dir                  string // of the configs, from the root
-	sys                  system.System
-	frozen, placeholders bool
+	t                         *testing.T
+	root, store, home         string
+	dir                       string // of the configs, from the root
+	sys                       system.System
+	frozen, keysOnly, preview bool
 }
 
 func newProject(t *testing.T) *project {
@@ -107,18 +107,18 @@ func lok8sSecret(name, body string) string {
 	return config(spec.Lok8sAPIVersion, spec.KindSecret, name, body)
 }
 
-func (p *project) jobs(configs ...string) []generators.Job {
+func (p *project) decode(configs ...string) []generators.Generator {
 	p.t.Helper()
-	var jobs []generators.Job
+	var gens []generators.Generator
 	for _, source := range configs {
 		var log report.Log
 		decoded := spec.Decode(yaml.MustParse(source).YNode(), report.Place{}, &log)
 		p.check(log.Err())
 		for _, g := range decoded.Generators {
-			jobs = append(jobs, generators.Job{Generator: g, Dir: p.dir})
+			gens = append(gens, generators.Generator{Generator: g, Dir: p.dir})
 		}
 	}
-	return jobs
+	return gens
 }
 
 // result is what a run gave, by "name/key".
@@ -133,36 +133,39 @@ type result struct {
 // run resolves configs as the function does, and commits unless that failed.
 func (p *project) run(configs ...string) result {
 	p.t.Helper()
-	jobs := p.jobs(configs...)
-	all := make([]int, len(jobs))
+	gens := p.decode(configs...)
+	all := make([]int, len(gens))
 	for i := range all {
 		all[i] = i
 	}
 	world := generators.World{
 		Sys: p.sys, Files: generators.OpenFiles(p.root, ""), Memory: new(generators.Memory),
-		Frozen: p.frozen, Placeholders: p.placeholders,
+		Frozen: p.frozen, KeysOnly: p.keysOnly, Preview: p.preview,
 	}
 	defer world.Files.Close()
 	var log *report.Log
 	var values [][]generators.Value
 	tx, err := store.Folder(store.Options{Sys: p.sys, Dir: p.store, Root: p.root}).Resolve(func(tx *store.Tx) {
 		world.Store, log = tx, new(report.Log)
-		values = generators.NewResolver(jobs, world, log).Resolve(all)
+		values = generators.NewResolver(gens, world, log).Resolve(p.t.Context(), all)
 	})
 	p.check(err)
 	defer tx.Close()
 	p.check(tx.Err())
-	if !log.Failed() {
+	if p.preview && world.Memory.Commit() == nil {
+		p.t.Error("a preview was committed")
+	} else if !p.preview && !log.Failed() {
+		p.check(world.Memory.Commit())
 		p.check(tx.Commit())
 	}
 
 	r := result{t: p.t, data: map[string]string{}, values: map[string]generators.Value{}, used: world.Files.Used()}
 	secrets := []string{marker, base64.StdEncoding.EncodeToString([]byte(marker))[:8]}
-	for i, job := range jobs {
+	for i, g := range gens {
 		for _, v := range values[i] {
-			r.values[job.Name+"/"+v.Key] = v
+			r.values[g.Name+"/"+v.Key] = v
 			if v.Bytes != nil {
-				r.data[job.Name+"/"+v.Key] = string(v.Bytes)
+				r.data[g.Name+"/"+v.Key] = string(v.Bytes)
 			}
 			if len(v.Bytes) >= 12 {
 				secrets = append(secrets, string(v.Bytes))

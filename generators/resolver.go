@@ -1,6 +1,7 @@
 package generators
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,49 +17,54 @@ var errReported = errors.New("a value that this one needs is not available")
 
 // Resolver gets each value when it is first needed, so order doesn't matter.
 type Resolver struct {
+	ctx     context.Context // of the call of Resolve that is under way
 	world   World
 	log     *report.Log
-	jobs    []*job
-	secrets map[store.ID][]*job // by name and namespace; made on first need
-	waiting []*task             // each for the next one
-	ahead   []*job              // those whose slow keys are yet to be ordered
+	sets    []*taskSet
+	secrets map[store.ID][]*taskSet // by name and namespace; made on first need
+	waiting []*task                 // each for the next one
+	ahead   []*taskSet              // those whose slow keys are yet to be ordered
 }
 
-// NewResolver returns a resolver for one pass over the store. A job may refer
-// to the values of any other in all.
-func NewResolver(all []Job, w World, log *report.Log) *Resolver {
+// NewResolver returns a resolver for one pass over the store. A generator may
+// refer to the values of any other in all.
+func NewResolver(all []Generator, w World, log *report.Log) *Resolver {
 	if w.Memory == nil {
 		w.Memory = new(Memory)
 	}
-	r := &Resolver{world: w, log: log, jobs: make([]*job, len(all))}
+	w.Memory.preview = w.Preview
+	if draft := w.Memory.caRoot; draft != nil && draft.HasCA() {
+		w.Memory.caRoot = nil // another run has made one since the last pass
+	}
+	r := &Resolver{world: w, log: log, sets: make([]*taskSet, len(all))}
 	for i := range all {
-		r.jobs[i] = &job{Job: all[i], resolver: r}
+		r.sets[i] = &taskSet{Generator: all[i], resolver: r}
 	}
 	return r
 }
 
-// Resolve returns the values of the jobs at these indexes, in the same order.
-func (r *Resolver) Resolve(which []int) [][]Value {
-	r.ahead = nil
+// Resolve returns the values of the generators at these indexes, in the same order.
+func (r *Resolver) Resolve(ctx context.Context, which []int) [][]Value {
+	r.ctx, r.ahead = ctx, nil
 	for _, i := range which {
-		r.ahead = append(r.ahead, r.jobs[i])
+		r.ahead = append(r.ahead, r.sets[i])
 	}
 	r.prefetch(r.ahead)
 	values := make([][]Value, len(which))
 	for n, i := range which {
-		values[n] = r.jobs[i].values()
+		values[n] = r.sets[i].values()
 	}
 	return values
 }
 
-// prefetch has the store decrypt what jobs need at once, not value by value.
-func (r *Resolver) prefetch(jobs []*job) {
-	if r.world.Placeholders {
+// prefetch has the store decrypt all that is needed at once, not value by value.
+func (r *Resolver) prefetch(sets []*taskSet) {
+	if r.world.KeysOnly {
 		return
 	}
 	var ids []store.ID
-	for _, j := range jobs {
-		ids = append(ids, Needs(j.Generator)...)
+	for _, s := range sets {
+		ids = append(ids, Needs(s.Generator.Generator)...)
 	}
 	r.world.Store.Prefetch(ids)
 }
@@ -73,23 +79,16 @@ func (r *Resolver) finish(t *task) (ok bool) {
 		r.waiting = r.waiting[:len(r.waiting)-1]
 		if t.state = resolved; err != nil {
 			t.state = failed
-			r.report(t.at, err)
+			t.report(t.At, err)
 		}
 	case running:
 		var loop []string
 		for _, member := range append(slices.Clone(r.waiting[slices.Index(r.waiting, t):]), t) {
-			loop = append(loop, member.id(member.outputs[0].key).String())
+			loop = append(loop, member.id(member.Key()).String())
 		}
-		r.log.Errorf(t.at, "the value depends on itself: %s; take one of these references out", strings.Join(loop, " -> "))
+		r.log.Errorf(t.At, "the value depends on itself: %s; take one of these references out", strings.Join(loop, " -> "))
 	}
 	return t.state == resolved
-}
-
-// report logs an error, unless another message explains it.
-func (r *Resolver) report(at report.Place, err error) {
-	if err != nil && !errors.Is(err, errReported) && !errors.Is(err, store.ErrUnavailable) {
-		r.log.Errorf(at, "%v", err)
-	}
 }
 
 // lookup returns another entry's value: a key of this run, or else what the
@@ -97,19 +96,19 @@ func (r *Resolver) report(at report.Place, err error) {
 func (t *task) lookup(id store.ID) (value, error) {
 	// A later generator of a name overrides an earlier one, but one's own keys
 	// come first.
-	jobs := t.job.resolver.secretsNamed(id)
-	if slices.Contains(jobs, t.job) {
-		jobs = append(slices.Clip(jobs), t.job)
+	sets := t.owner.resolver.secretsNamed(id)
+	if slices.Contains(sets, t.owner) {
+		sets = append(slices.Clip(sets), t.owner)
 	}
-	for _, j := range slices.Backward(jobs) {
-		if v, err := j.lookup(id.Key); !errors.Is(err, store.ErrMissing) {
+	for _, s := range slices.Backward(sets) {
+		if v, err := s.lookup(id.Key); !errors.Is(err, store.ErrMissing) {
 			return v, err
 		}
-		if j.Behavior == spec.BehaviorReplace {
+		if s.Behavior == spec.BehaviorReplace {
 			break
 		}
 	}
-	if t.Placeholders {
+	if t.KeysOnly {
 		return value{Value: Value{Stored: []store.ID{id}}}, nil
 	}
 	found, err := t.Store.Get(id)
@@ -119,12 +118,12 @@ func (t *task) lookup(id store.ID) (value, error) {
 	return valueOf(found), err
 }
 
-func (r *Resolver) secretsNamed(id store.ID) []*job {
+func (r *Resolver) secretsNamed(id store.ID) []*taskSet {
 	if r.secrets == nil {
-		r.secrets = map[store.ID][]*job{}
-		for _, j := range r.jobs {
-			if name := j.id("").Normal(); j.Kind == spec.KindSecret {
-				r.secrets[name] = append(r.secrets[name], j)
+		r.secrets = map[store.ID][]*taskSet{}
+		for _, s := range r.sets {
+			if name := s.id("").Normal(); s.Kind == spec.KindSecret {
+				r.secrets[name] = append(r.secrets[name], s)
 			}
 		}
 	}

@@ -164,9 +164,9 @@ func TestFrozenListsEveryMissingValue(t *testing.T) {
 	}
 }
 
-func TestPlaceholdersHaveKeysAndNeedNoStore(t *testing.T) {
+func TestKeysOnlyNeedsNoStore(t *testing.T) {
 	p := everySourceProject(t)
-	p.placeholders = true
+	p.keysOnly = true
 	p.check(os.Remove(p.store))
 
 	r := p.run(secret("s", everySource), configMap("c", "literals: {A: x}\ncaCert: {ca.crt: ca}")).
@@ -202,7 +202,7 @@ func TestPlaceholdersHaveKeysAndNeedNoStore(t *testing.T) {
 func TestNeedsHasAllThatPruningMustKeep(t *testing.T) {
 	p := newProject(t)
 	var got []string
-	for _, job := range p.jobs(secret("s", everySource), secret("ca", "cert: {ca: true}"), configMap("c", "caCert: {A: far/away}")) {
+	for _, job := range p.decode(secret("s", everySource), secret("ca", "cert: {ca: true}"), configMap("c", "caCert: {A: far/away}")) {
 		for _, id := range generators.Needs(job.Generator) {
 			got = append(got, strings.Replace(id.String(), "/default", "", 1))
 		}

@@ -8,18 +8,20 @@ import (
 	"mintage.dev/mintage/internal/store"
 )
 
-func secretRefEntry(ref spec.SecretRef) entry {
-	resolve := func(t *task) error {
-		v, err := t.follow(ref)
-		if errors.Is(err, store.ErrMissing) {
-			return errNoTarget(ref)
-		} else if err != nil {
-			return err
-		}
-		t.emit(ref.Key, v)
-		return nil
+func init() { implement(secretRefEntry) }
+
+func secretRefEntry(ref *spec.SecretRef) entry {
+	resolve := single(func(t *task) (value, error) { return t.need(*ref) })
+	return entry{resolve: resolve, outline: resolve}
+}
+
+// need returns the value that ref names, which must exist.
+func (t *task) need(ref spec.SecretRef) (value, error) {
+	v, err := t.follow(ref)
+	if errors.Is(err, store.ErrMissing) {
+		err = errNoTarget(ref)
 	}
-	return entry{at: ref.At, outputs: unstored(ref.Key), borrows: []store.ID{targetOf(ref)}, resolve: resolve, outline: resolve}
+	return v, err
 }
 
 func targetOf(ref spec.SecretRef) store.ID { return idIn(ref.Secret, ref.SecretKey) }

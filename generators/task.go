@@ -2,9 +2,11 @@ package generators
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
+	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/store"
 )
@@ -21,8 +23,9 @@ const (
 // task is an entry that is being resolved, and what a source works with.
 type task struct {
 	*World
+	spec.Footprint
 	entry
-	job    *job
+	owner  *taskSet
 	state  state
 	values []value
 }
@@ -48,11 +51,13 @@ func valueOf(origin store.Value) value {
 	return v
 }
 
+func storedValue(origin store.Value, err error) (value, error) { return valueOf(origin), err }
+
 func plain(bytes []byte) value { return valueOf(store.Value{Bytes: bytes}) }
 
 func (t *task) run() error {
 	switch {
-	case !t.Placeholders || t.job.Kind != spec.KindSecret:
+	case !t.KeysOnly || t.owner.Kind != spec.KindSecret:
 		return t.resolve(t)
 	case t.outline != nil:
 		return t.outline(t)
@@ -64,11 +69,11 @@ func (t *task) run() error {
 
 // outlined returns the outputs without their bytes.
 func (t *task) outlined() []value {
-	values := make([]value, len(t.outputs))
-	for i, o := range t.outputs {
-		values[i].Value = Value{Key: o.key, At: t.at, Minted: t.minted, Outside: t.outside}
-		if o.storedAs != "" {
-			values[i].Stored = []store.ID{t.id(o.storedAs)}
+	values := make([]value, len(t.Gives))
+	for i, o := range t.Gives {
+		values[i].Value = Value{Key: o.Key, At: t.At, Minted: t.minted, Outside: t.outside}
+		if o.StoredAs != "" {
+			values[i].Stored = []store.ID{t.id(o.StoredAs)}
 		}
 	}
 	return values
@@ -76,42 +81,48 @@ func (t *task) outlined() []value {
 
 // emit gives the generated object a key.
 func (t *task) emit(key string, v value) {
-	if len(t.outputs) == 0 && !t.job.claim(key, t) {
+	if len(t.Gives) == 0 && !t.owner.claim(key, t) {
 		return
 	}
-	v.Key, v.At, v.Minted, v.Outside = key, t.at, t.minted, v.Outside || t.outside
+	v.Key, v.At, v.Minted, v.Outside = key, t.At, t.minted, v.Outside || t.outside
 	t.values = append(t.values, v)
 }
 
 // valueOf resolves t and returns one of its keys or store entries.
 func (t *task) valueOf(key string) (value, error) {
-	if !t.job.resolver.finish(t) {
+	if !t.owner.resolver.finish(t) {
 		return value{}, errReported
 	}
 	if i := slices.IndexFunc(t.values, func(v value) bool { return v.Key == key }); i >= 0 {
 		return t.values[i], nil
 	}
-	if slices.ContainsFunc(t.outputs, func(o output) bool { return o.key == key }) {
+	if t.HasKey(key) {
 		return value{}, fmt.Errorf("%s is left out, as its optional variable is not set; set the variable, or give it a default", t.id(key))
 	}
-	if t.Placeholders {
+	if t.KeysOnly {
 		return value{Value: Value{Stored: []store.ID{t.id(key)}}}, nil
 	}
-	found, err := t.Store.Get(t.id(key))
-	return valueOf(found), err
+	return storedValue(t.Store.Get(t.id(key)))
 }
 
-func (t *task) id(key string) store.ID { return t.job.id(key) }
+func (t *task) id(key string) store.ID { return t.owner.id(key) }
 
-func (t *task) read(path string) ([]byte, error) { return t.Files.read(t.job.Dir, path) }
+func (t *task) read(path string) ([]byte, error) { return t.Files.read(t.owner.Dir, path) }
 
-func (t *task) warnf(format string, args ...any) { t.job.resolver.log.Warnf(t.at, format, args...) }
+func (t *task) warnf(format string, args ...any) { t.owner.resolver.log.Warnf(t.At, format, args...) }
+
+// report logs an error, unless another message explains it.
+func (t *task) report(at report.Place, err error) {
+	if err != nil && !errors.Is(err, errReported) && !errors.Is(err, store.ErrUnavailable) {
+		t.owner.resolver.log.Errorf(at, "%v", err)
+	}
+}
 
 // describe names the entry among those of its generator.
 func (t *task) describe() string {
-	name := cmp.Or(t.at.Field, "an entry")
-	if t.path != "" {
-		return fmt.Sprintf("%s (%s)", name, t.path)
+	name := cmp.Or(t.At.Field, "an entry")
+	if t.Path != "" {
+		return fmt.Sprintf("%s (%s)", name, t.Path)
 	}
 	return name
 }

@@ -13,16 +13,14 @@ import (
 	"mintage.dev/mintage/internal/store"
 )
 
-func templateEntry(s spec.Template) entry {
-	e := entry{at: s.At, outputs: stored(s.Key)}
+func init() { implement(templateEntry) }
+
+func templateEntry(s *spec.Template) entry {
+	e := entry{resolve: func(t *task) error { return resolveTemplate(t, *s) }}
 	e.minted = len(s.Passwd)+len(s.Keys)+len(s.Bytes) > 0 || slices.ContainsFunc(s.Env, func(v spec.Env) bool { return v.Passwd != nil })
-	for _, ref := range s.SecretRef {
-		e.borrows = append(e.borrows, targetOf(ref))
-	}
 	for _, key := range s.Keys {
 		e.slow = append(e.slow, fieldOf(key))
 	}
-	e.resolve = func(t *task) error { return resolveTemplate(t, s) }
 	return e
 }
 
@@ -88,7 +86,7 @@ func gather(t *task, s spec.Template) (*composition, error) {
 		case errors.Is(err, store.ErrMissing):
 			c.absent = append(c.absent, ref)
 		default:
-			t.job.resolver.report(ref.At, err)
+			t.report(ref.At, err)
 			failure = errReported
 		}
 	}
@@ -100,7 +98,7 @@ func (c *composition) compose(t *task) ([]byte, error) {
 	var failure error
 	fill := func(field spec.Entry, bytes []byte, err error) {
 		if c.fields[field.Key] = string(bytes); err != nil {
-			t.job.resolver.report(field.At, err)
+			t.report(field.At, err)
 			failure = errReported
 		}
 	}

@@ -98,26 +98,58 @@ func (f Folder) key() (*mint.Key, error) {
 	return key, nil
 }
 
-// Create makes a CA with keyPEM as its key. Each file appears whole and is never
-// replaced, and the certificate is made for whichever key got there first, so
-// runs that race or are killed halfway still end with one consistent CA.
-func (f Folder) Create(sys system.System, keyPEM []byte) error {
-	if err := f.add(keyFile, keyPEM, 0o400); err != nil {
-		return err
+// Draft is a new CA that is not in its folder yet.
+type Draft struct {
+	Folder
+	Signer    mint.CA
+	cert, key []byte // PEM; key is nil if the folder already has it
+}
+
+// Draft makes a CA and writes nothing. A key that is in the folder without its
+// certificate, as a killed run leaves it, is used in place of a new one.
+func (f Folder) Draft(sys system.System, newKey func() ([]byte, error)) (d *Draft, err error) {
+	d = &Draft{Folder: f}
+	if d.Signer.Key, err = f.key(); errors.Is(err, fs.ErrNotExist) {
+		if d.key, err = newKey(); err == nil {
+			d.Signer.Key, err = mint.ParseKey(d.key)
+		}
 	}
-	key, err := f.key()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	cert, err := mint.NewCA(sys.Rand, sys.Now(), "Mintage development CA", key)
+	if d.cert, err = mint.NewCA(sys.Rand, sys.Now(), "Mintage development CA", d.Signer.Key); err != nil {
+		return nil, err
+	}
+	certs, err := mint.ParseCerts(d.cert)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return f.add(certFile, cert, 0o644)
+	d.Signer.Cert = certs[0]
+	return d, nil
+}
+
+// Cert is Folder.Cert, as it will be after Save.
+func (d *Draft) Cert() ([]byte, mint.CA, error) { return d.cert, d.Signer, nil }
+
+// CA is Folder.CA, as it will be after Save.
+func (d *Draft) CA() (mint.CA, error) { return d.Signer, nil }
+
+// Save writes the CA. Each file appears whole and is never replaced, the key
+// first, so of several runs that race one succeeds and the others fail.
+func (d *Draft) Save() error {
+	if d.key != nil {
+		if err := d.add(keyFile, d.key, 0o400); err != nil {
+			return err
+		}
+	}
+	return d.add(certFile, d.cert, 0o644)
 }
 
 func (f Folder) add(name string, data []byte, mode fs.FileMode) error {
-	if err := writeOnce(f.path(name), data, mode); err != nil && !errors.Is(err, fs.ErrExist) {
+	switch err := writeOnce(f.path(name), data, mode); {
+	case errors.Is(err, fs.ErrExist):
+		return fmt.Errorf("another run has just created a CA in %s, so this one stored nothing; run it again", f)
+	case err != nil:
 		return fmt.Errorf("can't create a CA in CAROOT: %w; make the folder writable, or sign with a CA in the store through caRef", err)
 	}
 	return nil

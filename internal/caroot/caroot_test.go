@@ -13,32 +13,49 @@ import (
 	"mintage.dev/mintage/internal/system"
 )
 
-func create(t *testing.T, folder Folder) (ca mint.CA) {
+func draft(t *testing.T, folder Folder) *Draft {
 	t.Helper()
-	key, err := mint.NewKey(rand.Reader, mint.KeyKind{Algorithm: spec.ECDSA})
-	if err == nil {
-		err = folder.Create(system.System{Rand: rand.Reader, Now: time.Now}, key)
-	}
-	if err == nil {
-		ca, err = folder.CA()
-	}
+	d, err := folder.Draft(system.System{Rand: rand.Reader, Now: time.Now}, func() ([]byte, error) {
+		return mint.NewKey(rand.Reader, mint.KeyKind{Algorithm: spec.ECDSA})
+	})
 	if err != nil {
-		t.Error(err)
+		t.Fatal(err)
+	}
+	return d
+}
+
+func create(t *testing.T, folder Folder) mint.CA {
+	t.Helper()
+	err := draft(t, folder).Save()
+	ca, unread := folder.CA()
+	if err != nil || unread != nil {
+		t.Fatal(err, unread)
 	}
 	return ca
 }
 
-func TestRunsThatRaceAgreeOnOneCA(t *testing.T) {
+func TestOfRunsThatRaceOneCreatesTheCA(t *testing.T) {
 	folder := Folder(filepath.Join(t.TempDir(), "new"))
-	cas := make([]mint.CA, 16)
+	var drafts []*Draft
+	for range 16 {
+		drafts = append(drafts, draft(t, folder))
+	}
+	if _, err := os.Stat(string(folder)); err == nil {
+		t.Fatal("a draft wrote something")
+	}
+	errs := make([]error, len(drafts))
 	var runs sync.WaitGroup
-	for i := range cas {
-		runs.Go(func() { cas[i] = create(t, folder) })
+	for i, d := range drafts {
+		runs.Go(func() { errs[i] = d.Save() })
 	}
 	runs.Wait()
-	for _, ca := range cas {
-		if !ca.Cert.Equal(cas[0].Cert) {
-			t.Fatal("there are two CAs")
+	saved, err := folder.CA()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, d := range drafts {
+		if won := d.Signer.Cert.Equal(saved.Cert); won != (errs[i] == nil) {
+			t.Errorf("draft %d: is in the folder: %t; Save: %v", i, won, errs[i])
 		}
 	}
 }

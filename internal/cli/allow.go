@@ -67,7 +67,7 @@ func (a *app) commandsUnder(path, root string, log *report.Log) []foundCommand {
 		dir := filepath.Join(rootOf(path), filepath.Dir(config.At.File))
 		for _, g := range config.Generators {
 			for _, b := range g.Bash {
-				command, err := generators.CommandOf(generators.Job{Generator: g, Dir: dir}, b, files)
+				command, err := generators.CommandOf(generators.Generator{Generator: g, Dir: dir}, b, files)
 				if err != nil {
 					log.Errorf(b.At, "%v", err)
 				}

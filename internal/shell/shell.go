@@ -4,6 +4,7 @@ package shell
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -32,7 +33,7 @@ type Command struct {
 
 // Run returns what the command printed: standard output, then standard error.
 // The command gets no input. If it is cut short, so is all that it started.
-func (c Command) Run(sys system.System) ([]byte, error) {
+func (c Command) Run(ctx context.Context, sys system.System) ([]byte, error) {
 	bash, err := findBash(sys)
 	if err != nil {
 		return nil, err
@@ -47,13 +48,13 @@ func (c Command) Run(sys system.System) ([]byte, error) {
 	if c.Stderr {
 		cmd.Stderr = stderr
 	}
-	if err := wait(cmd, c.Timeout, failed); err != nil {
+	if err := wait(ctx, cmd, c.Timeout, failed); err != nil {
 		return nil, err
 	}
 	return append(stdout.buffer.Bytes(), stderr.buffer.Bytes()...), nil
 }
 
-func wait(cmd *exec.Cmd, timeout time.Duration, failed <-chan error) error {
+func wait(ctx context.Context, cmd *exec.Cmd, timeout time.Duration, failed <-chan error) error {
 	// In a group of its own the command misses a Ctrl-C, so we pass it on.
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
@@ -78,6 +79,8 @@ func wait(cmd *exec.Cmd, timeout time.Duration, failed <-chan error) error {
 	case err = <-failed:
 	case <-time.After(timeout):
 		err = fmt.Errorf("the command did not finish in %g s and was stopped; make sure that it asks for no input", timeout.Seconds())
+	case <-ctx.Done():
+		err = fmt.Errorf("the command was stopped: %w", ctx.Err())
 	case received := <-signals:
 		err = errors.New("the command was interrupted; run again")
 		signal.Stop(signals)

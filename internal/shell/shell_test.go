@@ -4,6 +4,8 @@ package shell
 
 import (
 	"io"
+	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -26,7 +28,7 @@ func TestFailuresShowNoOutput(t *testing.T) {
 		"echo hunter2; echo hunter2 >&2; exit 3": "exit status 3",
 		"yes hunter2":                            "over 1 MiB",
 	} {
-		out, err := Command{Args: []string{"-c", line}, Stdout: true, Stderr: true, Timeout: time.Minute}.Run(withBash(t))
+		out, err := Command{Args: []string{"-c", line}, Stdout: true, Stderr: true, Timeout: time.Minute}.Run(t.Context(), withBash(t))
 		if out != nil || err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: got %.20q, %v", line, out, err)
 		}
@@ -48,7 +50,7 @@ func TestATimeoutStopsAllThatTheCommandStarted(t *testing.T) {
 		}
 		ended <- err
 	}()
-	_, err := Command{Args: []string{"-c", "echo early; sleep 120 3>pipe &"}, Dir: dir, Stdout: true, Timeout: time.Second}.Run(withBash(t))
+	_, err := Command{Args: []string{"-c", "echo early; sleep 120 3>pipe &"}, Dir: dir, Stdout: true, Timeout: time.Second}.Run(t.Context(), withBash(t))
 	if err == nil || !strings.Contains(err.Error(), "did not finish") {
 		t.Fatalf("got %v", err)
 	}
@@ -72,8 +74,16 @@ func TestABashInTheWorkingDirectoryIsNotUsed(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	out, err := Command{Stdout: true, Timeout: time.Minute}.Run(system.System{Environ: []string{"PATH=.:bin:"}})
+	out, err := Command{Stdout: true, Timeout: time.Minute}.Run(t.Context(), system.System{Environ: []string{"PATH=.:bin:"}})
 	if err == nil || !strings.Contains(err.Error(), "no bash on PATH") {
 		t.Errorf("got %q, %v", out, err)
+	}
+}
+
+func TestACommandEndsWithItsContext(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := (Command{Args: []string{"-c", "sleep 120"}, Timeout: time.Minute}).Run(ctx, withBash(t)); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -58,7 +58,7 @@ func (a *arguments) has(name string) bool { return slices.Contains(a.given, name
 // argumentNames is what may stand before an argument's first dot.
 var argumentNames = sync.OnceValue(func() []string {
 	return slices.Concat([]string{"kind", "name", "namespace", "distribute"},
-		namesOf(optionFields()), namesOf(secretFields()), namesOf(plainSources()), namesOf(secretSources()),
+		namesOf(optionFields()), namesOf(secretFields()), namesOf(sourceFields(bothKinds)), namesOf(sourceFields(secretsOnly)),
 		[]string{"behavior", "envFormat"}, namesOf(settingsFields()))
 })
 
@@ -80,11 +80,40 @@ func (a *arguments) add(p pair) {
 	if head == "literals" {
 		v.noteIfNumber()
 	}
-	if dotted {
-		a.addDotted(v, head, key, s)
-	} else {
-		a.addPlain(v, head, s)
+	switch form := formOf(head); {
+	case form == noShorthand:
+		v.errorf("this has no shorthand; write a config file for it")
+	case dotted:
+		a.addDotted(v, form, head, key, s)
+	default:
+		a.addPlain(v, form, head, s)
 	}
+}
+
+// argumentForm is how a field is written as a key=value argument.
+type argumentForm int
+
+const (
+	scalar         argumentForm = iota // name=value
+	listed                             // name=a,b
+	keyed                              // name.KEY=value
+	keyedOrListed                      // name=a,b or name.KEY=a
+	keyedOrDefault                     // name.KEY=value, where ~ is the default
+	fielded                            // name.FIELD=value
+	noShorthand
+)
+
+// listFields are the fields of a fielded argument whose value is a list.
+var listFields = []string{"hosts", "namespaces", "keys", "recipients"}
+
+func formOf(name string) argumentForm {
+	if i := slices.IndexFunc(sourceTable(), func(r row) bool { return r.name == name }); i >= 0 {
+		return sourceTable()[i].argument
+	}
+	return map[string]argumentForm{
+		"recipients": listed, "labels": keyed, "annotations": keyed, "rotate": keyed,
+		"distribute": fielded, "seal": fielded, "references": noShorthand,
+	}[name]
 }
 
 // admit reports whether an argument is known. One that is not is named only if
@@ -109,51 +138,43 @@ func (a *arguments) admit(p pair, head string) bool {
 	return false
 }
 
-func (a *arguments) addPlain(v value, name, s string) {
-	switch name {
-	case "name", "namespace":
-		a.set(v, node.String(s), "metadata", name)
-	case "disableNameSuffixHash", "immutable", "restartOnChange", "keepOnPrune", "deepMerge":
-		a.set(v, node.String(s), "options", name)
-	case "files", "envs", "recipients":
+func (a *arguments) addPlain(v value, form argumentForm, name, s string) {
+	switch {
+	case form == listed || form == keyedOrListed:
 		a.appendTo(v, name, strings.Split(s, ",")...)
-	case "cert", "distribute", "seal":
+	case form == fielded:
 		v.errorf("the argument needs a field; write %s.FIELD=value", name)
-	case "htpasswd", "template", "references":
-		v.errorf(needsConfigFile)
-	case "labels", "annotations", "literals", "file", "b64", "caCert", "passwd", "env", "secretRef", "key", "bash", "rotate":
+	case form != scalar:
 		v.errorf("the argument needs a key; write %s.KEY=value", name)
 	default:
-		a.set(v, node.String(s), name)
+		a.set(v, node.String(s), pathOf(name)...)
 	}
 }
 
-const needsConfigFile = "this has no shorthand; write a config file for it"
-
-func (a *arguments) addDotted(v value, head, key, s string) {
-	n := node.String(s)
-	switch head {
-	case "labels", "annotations":
-		a.set(v, n, "options", head, key)
-	case "files":
-		a.appendTo(v, head, key+"="+s)
-	case "passwd", "env", "key":
-		if s == "~" {
-			n = node.String("")
-		}
-		a.set(v, n, head, key)
-	case "literals", "file", "b64", "caCert", "secretRef", "bash", "rotate":
-		a.set(v, n, head, key)
-	case "cert", "distribute", "seal":
-		if key == "hosts" || key == "namespaces" || key == "keys" || key == "recipients" {
-			n = &yaml.Node{Kind: yaml.SequenceNode, Content: a.items(v, strings.Split(s, ","))}
-		}
-		a.set(v, n, head, key)
-	case "htpasswd", "template", "references":
-		v.errorf(needsConfigFile)
-	default:
+func (a *arguments) addDotted(v value, form argumentForm, head, key, s string) {
+	switch path := append(pathOf(head), key); {
+	case form == scalar || form == listed:
 		v.errorf("the argument takes no key; write %s=value", head)
+	case form == keyedOrListed:
+		a.appendTo(v, head, key+"="+s)
+	case form == keyedOrDefault && s == "~":
+		a.set(v, node.String(""), path...)
+	case form == fielded && slices.Contains(listFields, key):
+		a.set(v, &yaml.Node{Kind: yaml.SequenceNode, Content: a.items(v, strings.Split(s, ","))}, path...)
+	default:
+		a.set(v, node.String(s), path...)
 	}
+}
+
+// pathOf returns where a config has the field that an argument names.
+func pathOf(name string) []string {
+	switch {
+	case name == "name" || name == "namespace":
+		return []string{"metadata", name}
+	case slices.Contains(namesOf(optionFields()), name):
+		return []string{"options", name}
+	}
+	return []string{name}
 }
 
 // set puts an argument's node at a path. A mapping on the way gets the place of

@@ -13,23 +13,14 @@ import (
 // Stores keep digests of them: a field added later must be left out while it
 // has its default.
 func (g *Generator) Canonical() []byte {
-	s := Sources{
-		Literals: sorted(g.Literals), Files: slices.Clone(g.Files), Envs: slices.Clone(g.Envs), File: sorted(g.File),
-		B64: sorted(g.B64), CACert: sorted(g.CACert), Passwd: sorted(g.Passwd), Env: sorted(g.Env),
-		SecretRef: sorted(g.SecretRef), Key: sorted(g.Key), Htpasswd: sorted(g.Htpasswd), Template: sorted(g.Template),
-		Bash: sorted(g.Bash),
+	var s Sources
+	_ = json.Unmarshal(encode(g.Sources), &s) // a deep copy
+	for _, r := range sourceTable() {
+		r.sort(&s)
 	}
-	slices.SortFunc(s.Files, func(a, b Files) int { return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.Path, b.Path)) })
-	slices.SortFunc(s.Envs, func(a, b EnvFile) int { return cmp.Compare(a.Path, b.Path) })
-	for i := range s.Template {
-		t := &s.Template[i]
-		t.Literals, t.Passwd, t.Env = sorted(t.Literals), sorted(t.Passwd), sorted(t.Env)
-		t.SecretRef, t.Keys, t.Bytes = sorted(t.SecretRef), sorted(t.Keys), sorted(t.Bytes)
-	}
-	if g.Cert != nil {
-		s.Cert = new(*g.Cert)
-		if g.Cert.CARef != nil {
-			s.Cert.CARef = new(*g.Cert.CARef)
+	for _, source := range s.All() {
+		if composite, ok := source.(interface{ sortParts() }); ok {
+			composite.sortParts()
 		}
 	}
 	s.eachRef(func(r *Ref) { r.Namespace = cmp.Or(r.Namespace, defaultNamespace) })
@@ -38,7 +29,7 @@ func (g *Generator) Canonical() []byte {
 	for _, r := range g.Rotate {
 		tokens[r.Key] = r.Token
 	}
-	encoded, _ := json.Marshal(struct { // only strings, numbers and booleans.
+	return encode(struct {
 		Kind      string `json:"kind"`
 		Name      string `json:"name"`
 		Namespace string `json:"namespace"`
@@ -46,6 +37,42 @@ func (g *Generator) Canonical() []byte {
 		RawEnvs bool              `json:"rawEnvs,omitempty"`
 		Rotate  map[string]string `json:"rotate,omitempty"`
 	}{g.Kind, g.Name, cmp.Or(g.Namespace, defaultNamespace), s, len(g.Envs) > 0 && g.EnvFormat == EnvFormatRaw, tokens})
+}
+
+// Borrowed returns what other generators say of the values that g's entries
+// follow, so that a digest of it changes with an edit there. generatorsOf
+// returns the generators of a Secret, in the order in which they apply.
+func (g *Generator) Borrowed(generatorsOf func(Ref) []*Generator) (said [][]byte) {
+	for _, r := range sourceTable() {
+		for _, source := range slices.SortedFunc(slices.Values(r.entries(&g.Sources)), compareSources) {
+			if f := source.Footprint(); f.Follows && len(f.Reads) > 0 {
+				said = append(said, borrowedBy(source, generatorsOf, map[Source]bool{}))
+			}
+		}
+	}
+	return said
+}
+
+func borrowedBy(source Source, generatorsOf func(Ref) []*Generator, seen map[Source]bool) (said []byte) {
+	if seen[source] {
+		return nil
+	}
+	seen[source] = true
+	for _, input := range source.Footprint().Reads {
+		for _, g := range generatorsOf(Ref{input.Secret.Name, cmp.Or(input.Secret.Namespace, defaultNamespace)}) {
+			said = append(said, g.Token(input.Key)...)
+			for _, lender := range g.All() {
+				if f := lender.Footprint(); f.Follows && f.HasKey(input.Key) {
+					said = slices.Concat(said, encode(lender), borrowedBy(lender, generatorsOf, seen))
+				}
+			}
+		}
+	}
+	return said
+}
+
+func encode(value any) []byte {
+	encoded, _ := json.Marshal(value) // only strings, numbers and booleans.
 	return encoded
 }
 

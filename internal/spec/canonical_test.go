@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"bytes"
 	"os"
 	"reflect"
 	"strings"
@@ -64,5 +65,39 @@ func TestCanonicalLeavesTheGeneratorAlone(t *testing.T) {
 		if config.Generators[0].Canonical(); !reflect.DeepEqual(config, mustDecode(t, source)) {
 			t.Errorf("it changed %s", c.body)
 		}
+	}
+}
+
+// A source that the canonical form lacked would leave a sealed Secret stale.
+func TestEverySourceIsInTheTableAndTheCanonicalForm(t *testing.T) {
+	for field := range reflect.TypeFor[Sources]().Fields() {
+		tried := false
+		for _, c := range sourceCases {
+			g := mustDecode(t, aSecret+c.body).Generators[0]
+			entries := reflect.ValueOf(&g.Sources).Elem().FieldByIndex(field.Index)
+			if entries.IsZero() || entries.Kind() == reflect.Slice && entries.Len() == 0 {
+				continue
+			}
+			tried = true
+			with, count := string(g.Canonical()), len(g.All())
+			if entries.SetZero(); string(g.Canonical()) == with || len(g.All()) == count {
+				t.Errorf("%s is missing from the canonical form or from the table", field.Name)
+			}
+		}
+		if !tried {
+			t.Errorf("%s has no case in sourceCases", field.Name)
+		}
+	}
+}
+
+// Stores keep digests of these bytes too.
+func TestBorrowedIsAsInEarlierReleases(t *testing.T) {
+	all := mustDecode(t, aMintage+`secretGenerator:
+- {name: a, secretRef: {z: b/literal, y: b/ref, x: b/minted, w: b/file}, template: {t: {pattern: "{l}", secretRef: {l: b/literal}}}}
+- {name: b, literals: {literal: one}, b64: {raw: AA==}, secretRef: {ref: b/raw}, passwd: {minted: 8}, file: {file: f}, rotate: {minted: t1}}`).Generators
+	said := all[0].Borrowed(func(r Ref) []*Generator { return map[Ref][]*Generator{{"b", "default"}: {all[1]}}[r] })
+	want := `|t1|{"key":"ref","secret":{"name":"b"},"secretKey":"raw"}{"key":"raw","bytes":"AA=="}|{"key":"literal","value":"one"}`
+	if got := string(bytes.Join(said, []byte("|"))); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }

@@ -197,7 +197,11 @@ func FuzzDecode(f *testing.F) {
 func checkPromises(t *testing.T, config *Config) {
 	t.Helper()
 	for _, g := range config.Generators {
-		parts := append(keysOf(g.stored()), g.Name, g.Namespace)
+		var stored []string
+		for _, source := range g.All() {
+			stored = append(stored, source.Footprint().Stores...)
+		}
+		parts := append([]string{g.Name, g.Namespace}, stored...)
 		g.eachRef(func(r *Ref) { parts = append(parts, r.Name, r.Namespace) })
 		for _, r := range g.SecretRef {
 			parts = append(parts, r.SecretKey)
@@ -205,7 +209,7 @@ func checkPromises(t *testing.T, config *Config) {
 		if g.Name == "" || strings.ContainsAny(strings.Join(parts, ""), "/\\\x00") {
 			t.Errorf("%q can't all be part of a store's file names", parts)
 		}
-		if g.Kind == KindConfigMap && len(g.stored())+len(g.SecretRef) > 0 {
+		if g.Kind == KindConfigMap && len(stored)+len(g.SecretRef) > 0 {
 			t.Error("a ConfigMap has secret material")
 		}
 		for _, p := range g.Passwd {

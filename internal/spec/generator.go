@@ -47,7 +47,7 @@ func listedGenerator(kind string) shape[draft] {
 func generatorBody(kind string) object[draft] {
 	sources := func(g *draft) *Sources { return &g.Sources }
 	o := object[draft]{
-		fields: slices.Concat(commonFields(), embedded(plainSources(), sources)),
+		fields: slices.Concat(commonFields(), embedded(sourceFields(bothKinds), sources)),
 		elsewhere: map[string]string{
 			"data":       "unknown field; put text under literals, and base64 under b64",
 			"stringData": `unknown field; did you mean "literals"?`,
@@ -57,11 +57,11 @@ func generatorBody(kind string) object[draft] {
 		o.elsewhere[name] = "unknown field here; put it under options"
 	}
 	if kind == KindSecret {
-		o.fields = slices.Concat(o.fields, secretFields(), embedded(secretSources(), sources))
+		o.fields = slices.Concat(o.fields, secretFields(), embedded(sourceFields(secretsOnly), sources))
 		o.elsewhere["distribute"] = "only a ConfigMap can be distributed; share a Secret's values with secretRef"
 		return o
 	}
-	for _, name := range namesOf(secretSources()) {
+	for _, name := range namesOf(sourceFields(secretsOnly)) {
 		o.elsewhere[name] = secretInConfigMap
 	}
 	for _, name := range namesOf(secretFields()) {
@@ -135,22 +135,4 @@ func (g *draft) finish(d *decoder, defaults options) *Generator {
 		g.checkRotations(d)
 	}
 	return &g.Generator
-}
-
-// eachRef visits every mention of another Secret.
-func (s *Sources) eachRef(visit func(*Ref)) {
-	for i := range s.CACert {
-		visit(&s.CACert[i].CA)
-	}
-	for i := range s.SecretRef {
-		visit(&s.SecretRef[i].Secret)
-	}
-	for _, t := range s.Template {
-		for i := range t.SecretRef {
-			visit(&t.SecretRef[i].Secret)
-		}
-	}
-	if s.Cert != nil && s.Cert.CARef != nil {
-		visit(s.Cert.CARef)
-	}
 }

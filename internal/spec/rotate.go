@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -35,22 +34,23 @@ func (g *Generator) checkRotations(d *decoder) {
 	if len(g.Rotate) == 0 {
 		return
 	}
-	var certKeys []string
-	if g.Cert != nil {
-		certKeys = g.Cert.storedKeys()
+	var mintable []string
+	entryOf, rotated := map[string]Source{}, map[Source]bool{}
+	for _, source := range g.All() {
+		for _, key := range source.Footprint().Rotates {
+			mintable, entryOf[key] = append(mintable, key), source
+		}
 	}
-	mintable := slices.Concat(keysOf(g.keptAsOutput()), keysOf(entries(g.Htpasswd)), certKeys)
-	isMintable, certRotated := asSet(mintable), false
 	for _, r := range g.Rotate {
-		switch isCert := slices.Contains(certKeys, r.Key); {
+		switch source := entryOf[r.Key]; {
 		case len(mintable) == 0:
 			d.errorAt(r.At, "this generator mints nothing; put the token on the generator that mints the key")
-		case !isMintable[r.Key]:
+		case source == nil:
 			d.errorAt(r.At, "this generator mints no such key; %s", suggestKey(r.Key, mintable))
-		case isCert && certRotated:
+		case rotated[source]:
 			d.errorAt(r.At, "a certificate and its key rotate together; keep one of their tokens")
-		case isCert:
-			certRotated = true
+		default:
+			rotated[source] = true
 		}
 	}
 }

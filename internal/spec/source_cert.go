@@ -6,6 +6,63 @@ import (
 	"strings"
 
 	"mintage.dev/mintage/internal/naming"
+	"mintage.dev/mintage/internal/report"
+)
+
+// CACert is the public certificate of a CA in the store.
+type CACert struct {
+	Entry
+	CA Ref `json:"ca"`
+}
+
+// Footprint implements Source.
+func (c *CACert) Footprint() Footprint {
+	f := c.unstored()
+	f.Reads = []Input{{&c.CA, CACertKey}}
+	return f
+}
+
+func caCert() shape[CACert] { return within(caRef(), func(c *CACert) *Ref { return &c.CA }) }
+
+// Cert is a Secret's certificate. Exactly one of Hosts, CA and CARoot is set.
+type Cert struct {
+	Hosts      []string     `json:"hosts,omitempty"`
+	CARef      *Ref         `json:"caRef,omitempty"` // only with Hosts; nil means CAROOT
+	CA         bool         `json:"ca,omitempty"`
+	IncludeKey bool         `json:"includeKey,omitempty"` // only with CA
+	CARoot     bool         `json:"caRoot,omitempty"`
+	At         report.Place `json:"-"`
+}
+
+// Footprint implements Source.
+func (c *Cert) Footprint() Footprint {
+	f := Footprint{At: c.At}
+	give := func(key, storedAs string) { f.Gives = append(f.Gives, Output{Entry{key, c.At}, storedAs}) }
+	switch {
+	case c.CARoot:
+		give(CACertKey, "")
+	case c.CA:
+		f.Stores = []string{CACertKey, CAKeyKey}
+		if give(CACertKey, CACertKey); c.IncludeKey {
+			give(CAKeyKey, CAKeyKey)
+		}
+	case len(c.Hosts) > 0:
+		f.Stores = []string{TLSCertKey, TLSKeyKey}
+		give(TLSCertKey, TLSCertKey)
+		give(TLSKeyKey, TLSKeyKey)
+	}
+	if f.Rotates = f.Stores; c.CARef != nil {
+		f.Reads = []Input{{c.CARef, CACertKey}, {c.CARef, CAKeyKey}}
+	}
+	return f
+}
+
+// The keys of certificates, in a Secret and in the store.
+const (
+	TLSCertKey = "tls.crt"
+	TLSKeyKey  = "tls.key"
+	CACertKey  = "ca.crt"
+	CAKeyKey   = "ca.key"
 )
 
 func cert() shape[Cert] {
@@ -49,21 +106,4 @@ func checkHost(host string) error {
 		return errors.New("not a host; write an IP address or an ASCII DNS name, which may start with '*.', with no scheme or port")
 	}
 	return nil
-}
-
-func (c *Cert) storedKeys() []string {
-	switch {
-	case len(c.Hosts) > 0:
-		return []string{TLSCertKey, TLSKeyKey}
-	case c.CA:
-		return []string{CACertKey, CAKeyKey}
-	}
-	return nil
-}
-
-func (c *Cert) outputKeys() []string {
-	if c.CARoot || c.CA && !c.IncludeKey {
-		return []string{CACertKey}
-	}
-	return c.storedKeys()
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"unicode/utf8"
 )
 
 const (
@@ -17,6 +16,49 @@ const (
 	alphanum     = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
 	customPrefix = "custom:"
 )
+
+// Passwd is an entry of "passwd".
+type Passwd struct {
+	Entry
+	Password
+}
+
+// Footprint implements Source.
+func (p *Passwd) Footprint() Footprint { return p.stored() }
+
+// Password describes a random string. It can always be satisfied.
+type Password struct {
+	// Length counts characters, not bytes.
+	Length int `json:"length,omitempty"`
+	// Alphabet holds each character once. A custom one may go beyond ASCII.
+	Alphabet string  `json:"alphabet,omitempty"`
+	Require  []Class `json:"require,omitempty"` // sorted, each once
+}
+
+// Class is a class of characters that a password may be required to contain.
+type Class string
+
+// The classes.
+const (
+	Upper  Class = "upper"
+	Lower  Class = "lower"
+	Digit  Class = "digit"
+	Symbol Class = "symbol"
+)
+
+// ClassOf returns the class of a character. Letters and digits are ASCII's.
+func ClassOf(r rune) Class {
+	switch {
+	case 'A' <= r && r <= 'Z':
+		return Upper
+	case 'a' <= r && r <= 'z':
+		return Lower
+	case '0' <= r && r <= '9':
+		return Digit
+	default:
+		return Symbol
+	}
+}
 
 func passwds() shape[[]Passwd] {
 	return entriesOf(within(password(), func(p *Passwd) *Password { return &p.Password }))
@@ -94,58 +136,4 @@ func (p *Password) finish(v value, defaultLength int) {
 
 func (p *Password) hasClass(class Class) bool {
 	return strings.ContainsFunc(p.Alphabet, func(r rune) bool { return ClassOf(r) == class })
-}
-
-func htpasswd() shape[Htpasswd] {
-	return objectOf(
-		optional("username", credential(defaultUsernameLength).then(checkUsername),
-			func(h *Htpasswd) *Credential { return &h.Username }, "Text, or a passwd mapping. Default: 16 random characters."),
-		optional("password", credential(defaultPasswordLength).then(checkBcryptable),
-			func(h *Htpasswd) *Credential { return &h.Password }, "Text, or a passwd mapping. Default: 32 random characters."),
-	).then(func(_ value, h *Htpasswd) {
-		h.Username.generateIfAbsent(defaultUsernameLength)
-		h.Password.generateIfAbsent(defaultPasswordLength)
-	}).named("htpasswd")
-}
-
-func credential(defaultLength int) shape[Credential] {
-	written := literal(notEmpty).then(func(v value, _ *string) {
-		if v.isNumber() {
-			v.log.Warnf(v.at, "this number is the text itself, not a length; write {length: N} for a random one, or put it in quotes")
-		}
-	})
-	generated := objectOf(passwordFields()...).then(func(v value, p *Password) { p.finish(v, defaultLength) })
-	return either(isScalar,
-		within(written, func(c *Credential) *string { return &c.Literal }),
-		within(pointer(generated), func(c *Credential) **Password { return &c.Generate }))
-}
-
-func (c *Credential) generateIfAbsent(length int) {
-	if *c == (Credential{}) {
-		c.Generate = &Password{Length: length, Alphabet: alphanum}
-	}
-}
-
-func checkUsername(v value, c *Credential) {
-	characters := c.Literal
-	if p := c.Generate; p != nil {
-		characters = p.Alphabet
-		requiresLetter := slices.Contains(p.Require, Upper) || slices.Contains(p.Require, Lower)
-		if !p.hasClass(Upper) && !p.hasClass(Lower) || len(p.Require) == p.Length && !requiresLetter {
-			v.errorf("a generated username starts with a letter, for which there is no room; change chars, length or require")
-		}
-	}
-	if strings.ContainsAny(characters, ":\r\n") {
-		v.errorf("a username can't hold ':' or a line break; leave them out")
-	}
-}
-
-func checkBcryptable(v value, c *Credential) {
-	size := len(c.Literal)
-	if p := c.Generate; p != nil {
-		size = p.Length * utf8.RuneLen(slices.Max([]rune(p.Alphabet)))
-	}
-	if size > maxBcryptBytes {
-		v.errorf("the password can be over bcrypt's limit of %d bytes; make it shorter", maxBcryptBytes)
-	}
 }

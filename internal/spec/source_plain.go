@@ -7,26 +7,61 @@ import (
 	"strings"
 
 	"mintage.dev/mintage/internal/naming"
+	"mintage.dev/mintage/internal/report"
 )
 
-// plainSources are the sources of both kinds.
-func plainSources() []field[Sources] {
-	return []field[Sources]{
-		optional("literals", literals(), func(s *Sources) *[]Literal { return &s.Literals },
-			"Values as written: a mapping, or a list of KEY=value."),
-		optional("files", listOf(filesItem()), func(s *Sources) *[]Files { return &s.Files },
-			"A list of path, key=path, folders and globs. The key is the file's base name."),
-		optional("envs", listOf(envFile()), func(s *Sources) *[]EnvFile { return &s.Envs },
-			"A list of .env files."),
-		optional("file", entriesOf(file()), func(s *Sources) *[]File { return &s.File },
-			"KEY: path, or {path, mode}."),
-		optional("b64", entriesOf(b64()), func(s *Sources) *[]B64 { return &s.B64 },
-			"Values that are already in base64."),
-		optional("caCert", entriesOf(within(caRef(), func(c *CACert) *Ref { return &c.CA })),
-			func(s *Sources) *[]CACert { return &s.CACert },
-			"KEY: name[/namespace]. The public certificate of a CA in the store."),
-	}
+// Literal is a value as written.
+type Literal struct {
+	Entry
+	Value string `json:"value,omitempty"`
 }
+
+// Footprint implements Source.
+func (l *Literal) Footprint() Footprint { return l.unstored().following() }
+
+// Files is an item of "files": a file, a folder or a glob. Its Key is "" unless
+// it was written as key=path.
+type Files struct {
+	Entry
+	Path string `json:"path,omitempty"`
+}
+
+// Footprint implements Source.
+func (f *Files) Footprint() Footprint {
+	if f.Key == "" {
+		return Footprint{At: f.At, Path: f.Path}
+	}
+	return f.unstored().withPath(f.Path)
+}
+
+// EnvFile is an item of "envs".
+type EnvFile struct {
+	Path string       `json:"path,omitempty"`
+	At   report.Place `json:"-"`
+}
+
+// Footprint implements Source.
+func (e *EnvFile) Footprint() Footprint { return Footprint{At: e.At, Path: e.Path} }
+
+// File is an entry of "file". Its path is relative and free of "..".
+type File struct {
+	Entry
+	Path string `json:"path,omitempty"`
+	// Passthrough says that the file is already in base64.
+	Passthrough bool `json:"passthrough,omitempty"`
+}
+
+// Footprint implements Source.
+func (f *File) Footprint() Footprint { return f.unstored().withPath(f.Path) }
+
+// B64 is a value that was written in base64.
+type B64 struct {
+	Entry
+	Bytes []byte `json:"bytes,omitempty"` // decoded
+}
+
+// Footprint implements Source.
+func (b *B64) Footprint() Footprint { return b.unstored().following() }
 
 // literal is text whose exact spelling matters.
 func literal(check func(string) error) shape[string] {
@@ -88,6 +123,12 @@ func envFile() shape[EnvFile] {
 // oldEnv is kustomize's "env: path", from before there was "envs".
 func oldEnv() shape[Sources] {
 	return within(envFile(), func(s *Sources) *EnvFile { return grow(&s.Envs) })
+}
+
+// orOldEnv lets a source's field also be that older spelling.
+func orOldEnv(r row) row {
+	r.shape = either(isScalar, oldEnv(), r.shape)
+	return r
 }
 
 // checkPath keeps a file's content, pasted where its path belongs, from being

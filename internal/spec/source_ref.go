@@ -8,6 +8,26 @@ import (
 	"mintage.dev/mintage/internal/naming"
 )
 
+// Ref names another Secret's generator.
+type Ref struct {
+	Name      string `json:"name,omitempty"`
+	Namespace string `json:"namespace,omitempty"`
+}
+
+// SecretRef is another entry's value. A template's reference to a key of its
+// own Secret has that Secret's name filled in.
+type SecretRef struct {
+	Entry
+	Secret    Ref    `json:"secret"`
+	SecretKey string `json:"secretKey,omitempty"`
+	Previous  bool   `json:"previous,omitempty"`
+}
+
+// Footprint implements Source.
+func (r *SecretRef) Footprint() Footprint { return r.unstored().following(r.input()) }
+
+func (r *SecretRef) input() Input { return Input{&r.Secret, r.SecretKey} }
+
 // Every part of a reference is checked as the API server would, which also
 // keeps it from leading out of the store's folder.
 

@@ -9,6 +9,50 @@ import (
 
 const maxRandomBytes = 4096
 
+// Template is a value composed from fields. Its pattern parses, and its
+// placeholders are exactly the Keys of the fields. The entries of the older
+// "fields" section are under Passwd and Bytes.
+type Template struct {
+	Entry
+	Pattern   string       `json:"pattern,omitempty"`
+	Literals  []Literal    `json:"literals,omitempty"`
+	Passwd    []Passwd     `json:"passwd,omitempty"`
+	Env       []Env        `json:"env,omitempty"`
+	SecretRef []SecretRef  `json:"secretRef,omitempty"`
+	Keys      []PrivateKey `json:"keys,omitempty"`
+	Bytes     []Bytes      `json:"bytes,omitempty"`
+}
+
+// Footprint implements Source.
+func (t *Template) Footprint() Footprint {
+	f := t.stored()
+	for i := range t.SecretRef {
+		f.Reads = append(f.Reads, t.SecretRef[i].input())
+	}
+	return f
+}
+
+func (t *Template) sortParts() {
+	t.Literals, t.Passwd, t.Env = sorted(t.Literals), sorted(t.Passwd), sorted(t.Env)
+	t.SecretRef, t.Keys, t.Bytes = sorted(t.SecretRef), sorted(t.Keys), sorted(t.Bytes)
+}
+
+// Bytes is a template field of random bytes.
+type Bytes struct {
+	Entry
+	Count    int    `json:"count,omitempty"`
+	Encoding string `json:"encoding,omitempty"`
+}
+
+// The values of Bytes.Encoding. Bash.Encode is "", Base64 or Hex.
+const (
+	Base64            = "base64"
+	Base64URL         = "base64url"
+	Base64Unpadded    = "base64-unpadded"
+	Base64URLUnpadded = "base64url-unpadded"
+	Hex               = "hex"
+)
+
 func template() shape[Template] {
 	checkPattern := func(s string) error {
 		_, err := pattern.Parse(s)

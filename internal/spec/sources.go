@@ -1,18 +1,20 @@
 package spec
 
-import "mintage.dev/mintage/internal/report"
+import (
+	"slices"
+	"sync"
+)
 
 // Sources are where a generator's values come from, each in the order written.
 // Every namespace in them is filled in with the generator's if none was said.
+// The order of the fields and their JSON names are part of the canonical form.
 type Sources struct {
-	Literals []Literal `json:"literals,omitempty"`
-	Files    []Files   `json:"files,omitempty"`
-	Envs     []EnvFile `json:"envs,omitempty"`
-	File     []File    `json:"file,omitempty"`
-	B64      []B64     `json:"b64,omitempty"`
-	CACert   []CACert  `json:"caCert,omitempty"`
-
-	// The rest are for Secrets only.
+	Literals  []Literal    `json:"literals,omitempty"`
+	Files     []Files      `json:"files,omitempty"`
+	Envs      []EnvFile    `json:"envs,omitempty"`
+	File      []File       `json:"file,omitempty"`
+	B64       []B64        `json:"b64,omitempty"`
+	CACert    []CACert     `json:"caCert,omitempty"`
 	Passwd    []Passwd     `json:"passwd,omitempty"`
 	Env       []Env        `json:"env,omitempty"`
 	SecretRef []SecretRef  `json:"secretRef,omitempty"`
@@ -23,218 +25,102 @@ type Sources struct {
 	Bash      []Bash       `json:"bash,omitempty"`
 }
 
-// Entry is what every entry of a source has: the key that it fills, or in a
-// template the placeholder, and where it is written.
-type Entry struct {
-	Key string       `json:"key,omitempty"`
-	At  report.Place `json:"-"`
-}
-
-// Literal is a value as written.
-type Literal struct {
-	Entry
-	Value string `json:"value,omitempty"`
-}
-
-// Files is an item of "files": a file, a folder or a glob. Its Key is "" unless
-// it was written as key=path.
-type Files struct {
-	Entry
-	Path string `json:"path,omitempty"`
-}
-
-// EnvFile is an item of "envs".
-type EnvFile struct {
-	Path string       `json:"path,omitempty"`
-	At   report.Place `json:"-"`
-}
-
-// File is an entry of "file". Its path is relative and free of "..".
-type File struct {
-	Entry
-	Path string `json:"path,omitempty"`
-	// Passthrough says that the file is already in base64.
-	Passthrough bool `json:"passthrough,omitempty"`
-}
-
-// B64 is a value that was written in base64.
-type B64 struct {
-	Entry
-	Bytes []byte `json:"bytes,omitempty"` // decoded
-}
-
-// Ref names another Secret's generator.
-type Ref struct {
-	Name      string `json:"name,omitempty"`
-	Namespace string `json:"namespace,omitempty"`
-}
-
-// CACert is the public certificate of a CA in the store.
-type CACert struct {
-	Entry
-	CA Ref `json:"ca"`
-}
-
-// Passwd is an entry of "passwd".
-type Passwd struct {
-	Entry
-	Password
-}
-
-// Password describes a random string. It can always be satisfied.
-type Password struct {
-	// Length counts characters, not bytes.
-	Length int `json:"length,omitempty"`
-	// Alphabet holds each character once. A custom one may go beyond ASCII.
-	Alphabet string  `json:"alphabet,omitempty"`
-	Require  []Class `json:"require,omitempty"` // sorted, each once
-}
-
-// Class is a class of characters that a password may be required to contain.
-type Class string
-
-// The classes.
-const (
-	Upper  Class = "upper"
-	Lower  Class = "lower"
-	Digit  Class = "digit"
-	Symbol Class = "symbol"
-)
-
-// ClassOf returns the class of a character. Letters and digits are ASCII's.
-func ClassOf(r rune) Class {
-	switch {
-	case 'A' <= r && r <= 'Z':
-		return Upper
-	case 'a' <= r && r <= 'z':
-		return Lower
-	case '0' <= r && r <= '9':
-		return Digit
-	default:
-		return Symbol
+// sourceTable has a row for each field of Sources, in the order in which they
+// are resolved. Decoding, the schema, arguments, rotation, the checks of keys
+// and the canonical form all loop over it.
+var sourceTable = sync.OnceValue(func() []row {
+	return []row{
+		listRow("literals", bothKinds, keyed, literals(), func(s *Sources) *[]Literal { return &s.Literals },
+			"Values as written: a mapping, or a list of KEY=value."),
+		listRow("files", bothKinds, keyedOrListed, listOf(filesItem()), func(s *Sources) *[]Files { return &s.Files },
+			"A list of path, key=path, folders and globs. The key is the file's base name."),
+		listRow("envs", bothKinds, listed, listOf(envFile()), func(s *Sources) *[]EnvFile { return &s.Envs },
+			"A list of .env files."),
+		listRow("file", bothKinds, keyed, entriesOf(file()), func(s *Sources) *[]File { return &s.File },
+			"KEY: path, or {path, mode}."),
+		listRow("b64", bothKinds, keyed, entriesOf(b64()), func(s *Sources) *[]B64 { return &s.B64 },
+			"Values that are already in base64."),
+		listRow("caCert", bothKinds, keyed, entriesOf(caCert()), func(s *Sources) *[]CACert { return &s.CACert },
+			"KEY: name[/namespace]. The public certificate of a CA in the store."),
+		listRow("passwd", secretsOnly, keyedOrDefault, passwds(), func(s *Sources) *[]Passwd { return &s.Passwd },
+			"Random passwords. KEY: length, or {length, chars, require}."),
+		orOldEnv(listRow("env", secretsOnly, keyedOrDefault, entriesOf(lazy(env)), func(s *Sources) *[]Env { return &s.Env },
+			"Environment variables, read once and stored. KEY: VAR, or {var, update, optional, default, passwd}. A single path is kustomize's older spelling of envs.")),
+		listRow("secretRef", secretsOnly, keyed, entriesOf(lazy(secretRef)), func(s *Sources) *[]SecretRef { return &s.SecretRef },
+			"Values of other Secrets. KEY: name/key, name/namespace/key, or {secret, namespace, key, previous}."),
+		listRow("key", secretsOnly, keyedOrDefault, entriesOf(lazy(keyPair)), func(s *Sources) *[]PrivateKey { return &s.Key },
+			"Private keys. KEY: algorithm, or {algorithm, bits, encoding, publicKey}."),
+		listRow("htpasswd", secretsOnly, noShorthand, entriesOf(lazy(htpasswd)), func(s *Sources) *[]Htpasswd { return &s.Htpasswd },
+			"user:hash lines for basic authentication. KEY: {username, password}."),
+		listRow("template", secretsOnly, noShorthand, entriesOf(lazy(template)), func(s *Sources) *[]Template { return &s.Template },
+			"Values composed from a pattern and its fields."),
+		listRow("bash", secretsOnly, keyed, uncut(entriesOf(lazy(bash))), func(s *Sources) *[]Bash { return &s.Bash },
+			"The output of commands, once 'mintage allow' has approved them. KEY: command, or {exec or file, output, newline, encode, update}."),
+		singleRow("cert", secretsOnly, fielded, lazy(cert), func(s *Sources) **Cert { return &s.Cert },
+			"A TLS certificate for some hosts, or a CA."),
 	}
+})
+
+// row is one source: its field in a config, and its entries once decoded.
+type row struct {
+	field[Sources]
+	scope    scope
+	argument argumentForm
+	entries  func(*Sources) []Source
+	sort     func(*Sources)
 }
 
-// Env is a value from an environment variable. At most one of the fallbacks
-// Optional, Default and Passwd is set.
-type Env struct {
-	Entry
-	Var      string    `json:"var,omitempty"`
-	Update   bool      `json:"update,omitempty"`
-	Optional bool      `json:"optional,omitempty"`
-	Default  *string   `json:"default,omitempty"`
-	Passwd   *Password `json:"passwd,omitempty"`
-}
+// scope says which kinds of generator may have a source.
+type scope int
 
-// SecretRef is another entry's value. A template's reference to a key of its
-// own Secret has that Secret's name filled in.
-type SecretRef struct {
-	Entry
-	Secret    Ref    `json:"secret"`
-	SecretKey string `json:"secretKey,omitempty"`
-	Previous  bool   `json:"previous,omitempty"`
-}
-
-// PrivateKey is an entry of "key".
-type PrivateKey struct {
-	Entry
-	Algorithm string `json:"algorithm,omitempty"`
-	Bits      int    `json:"bits,omitempty"` // 0 unless RSA
-	Encoding  string `json:"encoding,omitempty"`
-	// PublicKey is the key that gets the public half, or "". Never in a template.
-	PublicKey string `json:"publicKey,omitempty"`
-}
-
-// The values of PrivateKey.Algorithm and PrivateKey.Encoding.
 const (
-	RSA     = "rsa"
-	Ed25519 = "ed25519"
-	ECDSA   = "ecdsa"
-
-	PKCS8   = "pkcs8"
-	OpenSSH = "openssh"
+	bothKinds scope = iota
+	secretsOnly
 )
 
-// Htpasswd is a user:hash line.
-type Htpasswd struct {
-	Entry
-	Username Credential `json:"username"`
-	Password Credential `json:"password"`
+type isSource[T any] interface {
+	*T
+	Source
 }
 
-// Credential is half of an htpasswd entry: generated if Generate is set, and
-// otherwise Literal. A generated username's alphabet has a letter to start with.
-type Credential struct {
-	Literal  string    `json:"literal,omitempty"`
-	Generate *Password `json:"generate,omitempty"`
+// listRow is the row of a source that has any number of entries.
+func listRow[T any, P isSource[T]](name string, in scope, form argumentForm, s shape[[]T], part func(*Sources) *[]T, doc string) row {
+	entries := func(s *Sources) (all []Source) {
+		for i := range *part(s) {
+			all = append(all, P(&(*part(s))[i]))
+		}
+		return all
+	}
+	sort := func(s *Sources) {
+		slices.SortFunc(*part(s), func(a, b T) int { return compareSources(P(&a), P(&b)) })
+	}
+	return row{optional(name, s, part, doc), in, form, entries, sort}
 }
 
-// Template is a value composed from fields. Its pattern parses, and its
-// placeholders are exactly the Keys of the fields. The entries of the older
-// "fields" section are under Passwd and Bytes.
-type Template struct {
-	Entry
-	Pattern   string       `json:"pattern,omitempty"`
-	Literals  []Literal    `json:"literals,omitempty"`
-	Passwd    []Passwd     `json:"passwd,omitempty"`
-	Env       []Env        `json:"env,omitempty"`
-	SecretRef []SecretRef  `json:"secretRef,omitempty"`
-	Keys      []PrivateKey `json:"keys,omitempty"`
-	Bytes     []Bytes      `json:"bytes,omitempty"`
+// singleRow is the row of a source that has one entry at most.
+func singleRow[T any, P isSource[T]](name string, in scope, form argumentForm, s shape[T], part func(*Sources) **T, doc string) row {
+	entries := func(s *Sources) []Source {
+		if *part(s) == nil {
+			return nil
+		}
+		return []Source{P(*part(s))}
+	}
+	return row{optional(name, pointer(s), part, doc), in, form, entries, func(*Sources) {}}
 }
 
-// Bytes is a template field of random bytes.
-type Bytes struct {
-	Entry
-	Count    int    `json:"count,omitempty"`
-	Encoding string `json:"encoding,omitempty"`
+func sourceFields(in scope) (fields []field[Sources]) {
+	for _, r := range sourceTable() {
+		if r.scope == in {
+			fields = append(fields, r.field)
+		}
+	}
+	return fields
 }
 
-// The values of Bytes.Encoding. Bash.Encode is "", Base64 or Hex.
-const (
-	Base64            = "base64"
-	Base64URL         = "base64url"
-	Base64Unpadded    = "base64-unpadded"
-	Base64URLUnpadded = "base64url-unpadded"
-	Hex               = "hex"
-)
-
-// Cert is a Secret's certificate. Exactly one of Hosts, CA and CARoot is set.
-type Cert struct {
-	Hosts      []string     `json:"hosts,omitempty"`
-	CARef      *Ref         `json:"caRef,omitempty"` // only with Hosts; nil means CAROOT
-	CA         bool         `json:"ca,omitempty"`
-	IncludeKey bool         `json:"includeKey,omitempty"` // only with CA
-	CARoot     bool         `json:"caRoot,omitempty"`
-	At         report.Place `json:"-"`
+// All returns the entries of every source, in the order of the table.
+func (s *Sources) All() (all []Source) {
+	for _, r := range sourceTable() {
+		all = append(all, r.entries(s)...)
+	}
+	return all
 }
-
-// The keys of certificates, in a Secret and in the store.
-const (
-	TLSCertKey = "tls.crt"
-	TLSKeyKey  = "tls.key"
-	CACertKey  = "ca.crt"
-	CAKeyKey   = "ca.key"
-)
-
-// Bash is the output of a command. Exactly one of Exec and File is set.
-type Bash struct {
-	Entry
-	Exec    string `json:"exec,omitempty"`
-	File    string `json:"file,omitempty"`
-	Output  string `json:"output,omitempty"`
-	Newline string `json:"newline,omitempty"`
-	Encode  string `json:"encode,omitempty"`
-	Update  bool   `json:"update,omitempty"`
-}
-
-// The values of Bash.Output and Bash.Newline.
-const (
-	OutputStdout   = "stdout"
-	OutputStderr   = "stderr"
-	OutputCombined = "combined"
-
-	NewlineStrip  = "strip"
-	NewlineKeep   = "keep"
-	NewlineEnsure = "ensure"
-)

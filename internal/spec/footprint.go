@@ -1,0 +1,159 @@
+package spec
+
+import (
+	"cmp"
+	"slices"
+
+	"mintage.dev/mintage/internal/report"
+)
+
+// Source is one entry of a source, such as a *Passwd.
+type Source interface{ Footprint() Footprint }
+
+// Footprint is what an entry gives, stores and reads, as far as the config tells.
+type Footprint struct {
+	At report.Place
+	// Gives are its keys in the generated object, unless only its files can tell.
+	Gives []Output
+	// Stores are its entries in the store, and Rotates the keys by which a rotate
+	// token may name it.
+	Stores, Rotates []string
+	Reads           []Input
+	// Path is the file, folder or glob that it reads.
+	Path string
+	// Follows says that an edit of the entry, or of a value that it reads, changes
+	// its value at the next run.
+	Follows bool
+}
+
+// Output is a key of the generated object.
+type Output struct {
+	Entry
+	StoredAs string // the entry of the store that it comes from, or ""
+}
+
+// Input is a key or a stored value of some Secret. The Ref is the entry's own.
+type Input struct {
+	Secret *Ref
+	Key    string
+}
+
+// Entry is what most entries have: the key that it fills, or in a template the
+// field's name, and where it is written.
+type Entry struct {
+	Key string       `json:"key,omitempty"`
+	At  report.Place `json:"-"`
+}
+
+// unstored is the footprint of an entry whose value is made at every run.
+func (e Entry) unstored() Footprint { return Footprint{At: e.At, Gives: []Output{{Entry: e}}} }
+
+// stored is the footprint of an entry whose value is kept under its own key.
+func (e Entry) stored() Footprint {
+	return Footprint{At: e.At, Gives: []Output{{e, e.Key}}, Stores: []string{e.Key}, Rotates: []string{e.Key}}
+}
+
+func (f Footprint) withPath(path string) Footprint {
+	f.Path = path
+	return f
+}
+
+func (f Footprint) following(inputs ...Input) Footprint {
+	f.Reads, f.Follows = inputs, true
+	return f
+}
+
+// Key returns the first key that the entry gives, or "".
+func (f Footprint) Key() string {
+	if len(f.Gives) == 0 {
+		return ""
+	}
+	return f.Gives[0].Key
+}
+
+// HasKey reports whether the entry gives that key.
+func (f Footprint) HasKey(key string) bool {
+	return slices.ContainsFunc(f.Gives, func(o Output) bool { return o.Key == key })
+}
+
+func compareSources(a, b Source) int {
+	x, y := a.Footprint(), b.Footprint()
+	return cmp.Or(cmp.Compare(x.Key(), y.Key()), cmp.Compare(x.Path, y.Path))
+}
+
+// FirstStoreUse returns the place of the first entry that needs the store.
+func (s *Sources) FirstStoreUse() (at report.Place, ok bool) {
+	for _, source := range s.All() {
+		if f := source.Footprint(); len(f.Stores)+len(f.Reads) > 0 {
+			return f.At, true
+		}
+	}
+	return at, false
+}
+
+// eachRef visits every mention of a Secret.
+func (s *Sources) eachRef(visit func(*Ref)) {
+	for _, source := range s.All() {
+		for _, input := range source.Footprint().Reads {
+			visit(input.Secret)
+		}
+	}
+}
+
+func entries[T any, P hasEntry[T]](list []T) []Entry {
+	all := make([]Entry, len(list))
+	for i := range list {
+		all[i] = *P(&list[i]).entry()
+	}
+	return all
+}
+
+func (s *Sources) checkKeys(d *decoder) {
+	var outputs, stored []Entry
+	for _, source := range s.All() {
+		f := source.Footprint()
+		for _, o := range f.Gives {
+			outputs = append(outputs, o.Entry)
+		}
+		for _, key := range f.Stores {
+			stored = append(stored, Entry{key, f.At})
+		}
+	}
+	before := d.errors
+	eachRepeat(outputs, func(first, again Entry) {
+		d.errorAt(again.At, "the key %q also comes from %s; keep one of them", again.Key, first.At.Field)
+	})
+	if d.errors > before {
+		return
+	}
+	eachRepeat(stored, func(first, again Entry) {
+		d.errorAt(again.At, "this and %s would share the store's entry %q; rename one of them", first.At.Field, again.Key)
+	})
+}
+
+func eachRepeat(all []Entry, found func(first, again Entry)) {
+	firsts := make(map[string]int, len(all))
+	for i, e := range all {
+		if first, ok := firsts[e.Key]; ok {
+			found(all[first], e)
+		} else if e.Key != "" {
+			firsts[e.Key] = i
+		}
+	}
+}
+
+func keysOf(all []Entry) []string {
+	keys := make([]string, len(all))
+	for i, e := range all {
+		keys[i] = e.Key
+	}
+	return keys
+}
+
+func asSet(keys []string) map[string]bool {
+	set := make(map[string]bool, len(keys))
+	for _, key := range keys {
+		set[key] = true
+	}
+	return set
+}
