@@ -93,9 +93,6 @@ func runOnce(t *task, b *spec.Bash) ([]byte, error) {
 	}
 	result, ok := t.Memory.outputs[b]
 	if !ok {
-		if t.Memory.outputs == nil {
-			t.Memory.outputs = map[*spec.Bash]outcome{}
-		}
 		result.bytes, result.err = runApproved(t, b)
 		t.Memory.outputs[b] = result
 	}

@@ -64,7 +64,7 @@ func (r *Resolver) declareCA(t *task, ref spec.Ref) {
 	}
 	g := &spec.Generator{Kind: spec.KindSecret, Name: ref.Name, Namespace: ref.Namespace, Lok8s: true}
 	g.Cert = &spec.Cert{CA: true, At: t.At}
-	r.secrets[idIn(ref, "").Normal()] = []*taskSet{{Generator: Generator{Generator: g}, resolver: r}}
+	r.add(Generator{Generator: g})
 }
 
 // lookupCA returns the certificate of a CA of this run or of the store.

@@ -1,9 +1,7 @@
 package generators
 
 import (
-	"encoding/base64"
 	"fmt"
-	"strings"
 
 	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/text"
@@ -15,18 +13,11 @@ func fileEntry(f *spec.File) entry {
 	return entry{outside: true, resolve: single(func(t *task) (value, error) {
 		data, err := t.read(f.Path)
 		if err == nil && f.Passthrough {
-			if data, err = decodeBase64(data); err != nil {
+			encoded, unread := text.Decode(data)
+			if data, err = spec.DecodeBase64(encoded); unread != nil || err != nil {
 				err = fmt.Errorf("%q is not in base64; encode it, or use mode: raw", f.Path)
 			}
 		}
 		return plain(data), err
 	})}
-}
-
-func decodeBase64(data []byte) ([]byte, error) {
-	encoded, err := text.Decode(data)
-	if err != nil {
-		return nil, err
-	}
-	return base64.StdEncoding.DecodeString(strings.Join(strings.Fields(encoded), ""))
 }

@@ -1,6 +1,7 @@
 package generators
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,24 +22,24 @@ type Resolver struct {
 	world   World
 	log     *report.Log
 	sets    []*taskSet
-	secrets map[store.ID][]*taskSet // by name and namespace; made on first need
+	secrets map[store.ID][]*taskSet // by name and namespace
 	waiting []*task                 // each for the next one
-	ahead   []*taskSet              // those whose slow keys are yet to be ordered
+	ahead   []*task                 // those whose slow keys are yet to be ordered
 }
 
 // NewResolver returns a resolver for one pass over the store. A generator may
 // refer to the values of any other in all.
 func NewResolver(all []Generator, w World, log *report.Log) *Resolver {
-	if w.Memory == nil {
-		w.Memory = new(Memory)
+	if w.Memory == nil || w.Memory.keys == nil {
+		w.Memory = cmp.Or(w.Memory, new(Memory))
+		*w.Memory = Memory{outputs: map[*spec.Bash]outcome{}, keys: map[keyOrder]outcome{}, preview: w.Preview}
 	}
-	w.Memory.preview = w.Preview
 	if draft := w.Memory.caRoot; draft != nil && draft.HasCA() {
 		w.Memory.caRoot = nil // another run has made one since the last pass
 	}
-	r := &Resolver{world: w, log: log, sets: make([]*taskSet, len(all))}
-	for i := range all {
-		r.sets[i] = &taskSet{Generator: all[i], resolver: r}
+	r := &Resolver{world: w, log: log, secrets: map[store.ID][]*taskSet{}}
+	for _, g := range all {
+		r.sets = append(r.sets, r.add(g))
 	}
 	return r
 }
@@ -46,27 +47,18 @@ func NewResolver(all []Generator, w World, log *report.Log) *Resolver {
 // Resolve returns the values of the generators at these indexes, in the same order.
 func (r *Resolver) Resolve(ctx context.Context, which []int) [][]Value {
 	r.ctx, r.ahead = ctx, nil
+	var needed []store.ID
 	for _, i := range which {
-		r.ahead = append(r.ahead, r.sets[i])
+		r.ahead, needed = append(r.ahead, r.sets[i].tasks...), append(needed, Needs(r.sets[i].Generator.Generator)...)
 	}
-	r.prefetch(r.ahead)
+	if !r.world.KeysOnly {
+		r.world.Store.Prefetch(needed) // decrypts on all cores
+	}
 	values := make([][]Value, len(which))
 	for n, i := range which {
 		values[n] = r.sets[i].values()
 	}
 	return values
-}
-
-// prefetch has the store decrypt all that is needed at once, not value by value.
-func (r *Resolver) prefetch(sets []*taskSet) {
-	if r.world.KeysOnly {
-		return
-	}
-	var ids []store.ID
-	for _, s := range sets {
-		ids = append(ids, Needs(s.Generator.Generator)...)
-	}
-	r.world.Store.Prefetch(ids)
 }
 
 // finish resolves t unless that is done. If it fails, the reason is reported.
@@ -119,14 +111,6 @@ func (t *task) lookup(id store.ID) (value, error) {
 }
 
 func (r *Resolver) secretsNamed(id store.ID) []*taskSet {
-	if r.secrets == nil {
-		r.secrets = map[store.ID][]*taskSet{}
-		for _, s := range r.sets {
-			if name := s.id("").Normal(); s.Kind == spec.KindSecret {
-				r.secrets[name] = append(r.secrets[name], s)
-			}
-		}
-	}
 	id.Key = ""
 	return r.secrets[id.Normal()]
 }

@@ -49,13 +49,10 @@ func (t *task) newKey(field keyField) ([]byte, error) {
 
 func (r *Resolver) ordersAhead() []keyOrder {
 	var orders []keyOrder
-	for _, s := range r.ahead {
-		for _, t := range s.plan() {
-			for _, field := range t.slow {
-				order := t.order(field)
-				if field.kind.Slow() && t.state != failed && !t.Store.Holds(order.owner, order.token) {
-					orders = append(orders, order)
-				}
+	for _, t := range r.ahead {
+		for _, field := range t.slow {
+			if order := t.order(field); field.kind.Slow() && t.state != failed && !t.Store.Holds(order.owner, order.token) {
+				orders = append(orders, order)
 			}
 		}
 	}
@@ -65,9 +62,6 @@ func (r *Resolver) ordersAhead() []keyOrder {
 
 func (r *Resolver) makeKeys(orders []keyOrder) {
 	sys, memory := r.world.Sys, r.world.Memory
-	if memory.keys == nil {
-		memory.keys = map[keyOrder]outcome{}
-	}
 	var wanted []keyOrder
 	for _, order := range orders {
 		if _, ok := memory.keys[order]; !ok {

@@ -1,6 +1,8 @@
 package generators
 
 import (
+	"fmt"
+
 	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/store"
 )
@@ -9,8 +11,6 @@ import (
 type taskSet struct {
 	Generator
 	resolver *Resolver
-
-	// These are set by plan.
 	tasks    []*task
 	byKey    map[string]*task
 	byStored map[string]*task
@@ -20,43 +20,33 @@ func (s *taskSet) id(key string) store.ID {
 	return store.ID{Name: s.Name, Namespace: s.Namespace, Key: key}
 }
 
-// plan makes a task of each entry.
-func (s *taskSet) plan() []*task {
-	if s.byKey != nil {
-		return s.tasks
-	}
-	s.byKey, s.byStored = map[string]*task{}, map[string]*task{}
-	for _, source := range s.All() {
-		t := &task{World: &s.resolver.world, Footprint: source.Footprint(), entry: entryOf(source), owner: s}
+// add makes a task of each of a generator's entries.
+func (r *Resolver) add(g Generator) *taskSet {
+	s := &taskSet{Generator: g, resolver: r, byKey: map[string]*task{}, byStored: map[string]*task{}}
+	for _, source := range g.All() {
+		t := &task{World: &r.world, Footprint: source.Footprint(), entry: entryOf(source), owner: s}
 		s.tasks = append(s.tasks, t)
 		for _, o := range t.Gives {
 			s.byKey[o.Key] = t
 		}
 		for _, key := range t.Stores {
 			s.byStored[key] = t
+			t.checkShared(key)
 		}
 	}
-	if s.Kind == spec.KindSecret {
-		s.checkShared()
+	if name := s.id("").Normal(); g.Kind == spec.KindSecret {
+		r.secrets[name] = append(r.secrets[name], s)
 	}
-	return s.tasks
+	return s
 }
 
-// checkShared fails the entries that would fight over a stored value with an
-// earlier generator of the same name, such as the base of a merge.
-func (s *taskSet) checkShared() {
-	for _, earlier := range s.resolver.secretsNamed(s.id("")) {
-		if earlier == s {
-			return
-		}
-		earlier.plan()
-		for _, t := range s.tasks {
-			for _, key := range t.Stores {
-				if other := earlier.byStored[key]; other != nil && other.dictates != t.dictates && t.state != failed {
-					t.state = failed
-					s.resolver.log.Errorf(t.At, "the store entry %s already belongs to %s, which says otherwise; change it there, or use another key", s.id(key), other.At)
-				}
-			}
+// checkShared fails a task that would fight over a stored value with an earlier
+// generator of the same name, such as the base of a merge.
+func (t *task) checkShared(key string) {
+	for _, earlier := range t.owner.resolver.secretsNamed(t.id(key)) {
+		if other := earlier.byStored[key]; other != nil && other.dictates != t.dictates && t.state != failed {
+			t.state = failed
+			t.report(t.At, fmt.Errorf("the store entry %s already belongs to %s, which says otherwise; change it there, or use another key", t.id(key), other.At))
 		}
 	}
 }
@@ -75,7 +65,7 @@ func (s *taskSet) claim(key string, t *task) bool {
 // bytes, so that their absence causes no second error.
 func (s *taskSet) values() []Value {
 	var values []Value
-	for _, t := range s.plan() {
+	for _, t := range s.tasks {
 		found := t.outlined
 		if s.resolver.finish(t) {
 			found = func() []value { return t.values }
@@ -95,7 +85,6 @@ func (s *taskSet) values() []Value {
 
 // lookup returns one of the generator's keys or store entries, or store.ErrMissing.
 func (s *taskSet) lookup(key string) (value, error) {
-	s.plan()
 	if t := s.byStored[key]; t != nil {
 		return t.valueOf(key)
 	}

@@ -35,13 +35,16 @@ func listOf[T any](item shape[T]) shape[[]T] {
 
 // setOf is a list in which saying an item again changes nothing.
 func setOf[T comparable](item shape[T]) shape[[]T] {
-	return listOf(item).then(func(_ value, list *[]T) {
-		seen := map[T]bool{}
-		*list = slices.DeleteFunc(*list, func(item T) bool {
-			again := seen[item]
-			seen[item] = true
-			return again
-		})
+	return listOf(item).then(func(_ value, list *[]T) { *list = distinct(*list) })
+}
+
+// distinct drops repeats, and keeps the order.
+func distinct[T comparable](list []T) []T {
+	seen := map[T]bool{}
+	return slices.DeleteFunc(list, func(item T) bool {
+		again := seen[item]
+		seen[item] = true
+		return again
 	})
 }
 

@@ -100,14 +100,6 @@ func (s *Sources) eachRef(visit func(*Ref)) {
 	}
 }
 
-func entries[T any, P hasEntry[T]](list []T) []Entry {
-	all := make([]Entry, len(list))
-	for i := range list {
-		all[i] = *P(&list[i]).entry()
-	}
-	return all
-}
-
 func (s *Sources) checkKeys(d *decoder) {
 	var outputs, stored []Entry
 	for _, source := range s.All() {
@@ -140,20 +132,4 @@ func eachRepeat(all []Entry, found func(first, again Entry)) {
 			firsts[e.Key] = i
 		}
 	}
-}
-
-func keysOf(all []Entry) []string {
-	keys := make([]string, len(all))
-	for i, e := range all {
-		keys[i] = e.Key
-	}
-	return keys
-}
-
-func asSet(keys []string) map[string]bool {
-	set := make(map[string]bool, len(keys))
-	for _, key := range keys {
-		set[key] = true
-	}
-	return set
 }

@@ -13,7 +13,6 @@ type Bash struct {
 	Update  bool   `json:"update,omitempty"`
 }
 
-// Footprint implements Source.
 func (b *Bash) Footprint() Footprint { return b.stored().withPath(b.File) }
 
 // The values of Bash.Output and Bash.Newline.

@@ -15,7 +15,6 @@ type CACert struct {
 	CA Ref `json:"ca"`
 }
 
-// Footprint implements Source.
 func (c *CACert) Footprint() Footprint {
 	f := c.unstored()
 	f.Reads = []Input{{&c.CA, CACertKey}}
@@ -34,7 +33,6 @@ type Cert struct {
 	At         report.Place `json:"-"`
 }
 
-// Footprint implements Source.
 func (c *Cert) Footprint() Footprint {
 	f := Footprint{At: c.At}
 	give := func(key, storedAs string) { f.Gives = append(f.Gives, Output{Entry{key, c.At}, storedAs}) }

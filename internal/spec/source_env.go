@@ -18,7 +18,6 @@ type Env struct {
 	Passwd   *Password `json:"passwd,omitempty"`
 }
 
-// Footprint implements Source.
 func (e *Env) Footprint() Footprint { return e.stored() }
 
 func env() shape[Env] {

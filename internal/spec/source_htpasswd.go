@@ -13,7 +13,6 @@ type Htpasswd struct {
 	Password Credential `json:"password"`
 }
 
-// Footprint implements Source.
 func (h *Htpasswd) Footprint() Footprint {
 	f := h.stored() // under the key itself is a line that was imported
 	f.Gives[0].StoredAs = h.Key + LineSuffix

@@ -16,7 +16,6 @@ type PrivateKey struct {
 	PublicKey string `json:"publicKey,omitempty"`
 }
 
-// Footprint implements Source.
 func (k *PrivateKey) Footprint() Footprint {
 	f := k.stored()
 	if k.PublicKey != "" {

@@ -23,7 +23,6 @@ type Passwd struct {
 	Password
 }
 
-// Footprint implements Source.
 func (p *Passwd) Footprint() Footprint { return p.stored() }
 
 // Password describes a random string. It can always be satisfied.
@@ -98,7 +97,7 @@ func alphabet() shape[string] {
 		case listed == "":
 			return errors.New("the alphabet is empty; list its characters, as in custom:abc123")
 		}
-		*into = distinctRunes(listed)
+		*into = string(distinct([]rune(listed))) // a repeat would make a character more likely
 		return nil
 	})
 	s.describe = func(defs definitions) *schema {
@@ -106,18 +105,6 @@ func alphabet() shape[string] {
 		return &schema{AnyOf: []*schema{oneOf(names...).describe(defs), custom}}
 	}
 	return s
-}
-
-// distinctRunes drops repeats, which would make a character more likely.
-func distinctRunes(s string) string {
-	seen := map[rune]bool{}
-	return strings.Map(func(r rune) rune {
-		if seen[r] {
-			return -1
-		}
-		seen[r] = true
-		return r
-	}, s)
 }
 
 // finish applies the defaults and makes sure that p can be satisfied.

@@ -16,7 +16,6 @@ type Literal struct {
 	Value string `json:"value,omitempty"`
 }
 
-// Footprint implements Source.
 func (l *Literal) Footprint() Footprint { return l.unstored().following() }
 
 // Files is an item of "files": a file, a folder or a glob. Its Key is "" unless
@@ -26,7 +25,6 @@ type Files struct {
 	Path string `json:"path,omitempty"`
 }
 
-// Footprint implements Source.
 func (f *Files) Footprint() Footprint {
 	if f.Key == "" {
 		return Footprint{At: f.At, Path: f.Path}
@@ -40,7 +38,6 @@ type EnvFile struct {
 	At   report.Place `json:"-"`
 }
 
-// Footprint implements Source.
 func (e *EnvFile) Footprint() Footprint { return Footprint{At: e.At, Path: e.Path} }
 
 // File is an entry of "file". Its path is relative and free of "..".
@@ -51,7 +48,6 @@ type File struct {
 	Passthrough bool `json:"passthrough,omitempty"`
 }
 
-// Footprint implements Source.
 func (f *File) Footprint() Footprint { return f.unstored().withPath(f.Path) }
 
 // B64 is a value that was written in base64.
@@ -60,7 +56,6 @@ type B64 struct {
 	Bytes []byte `json:"bytes,omitempty"` // decoded
 }
 
-// Footprint implements Source.
 func (b *B64) Footprint() Footprint { return b.unstored().following() }
 
 // literal is text whose exact spelling matters.
@@ -166,13 +161,14 @@ func file() shape[File] {
 
 func b64() shape[B64] {
 	encoded := literal(func(s string) error {
-		_, err := decodeBase64(s)
+		_, err := DecodeBase64(s)
 		return err
 	})
-	return converted(orBlank(encoded), func(s string, b *B64) { b.Bytes, _ = decodeBase64(s) })
+	return converted(orBlank(encoded), func(s string, b *B64) { b.Bytes, _ = DecodeBase64(s) })
 }
 
-func decodeBase64(s string) ([]byte, error) {
+// DecodeBase64 reads the standard alphabet with its padding, and ignores white space.
+func DecodeBase64(s string) ([]byte, error) {
 	decoded, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(s), ""))
 	if err != nil {
 		return nil, errors.New("the value is not base64; use the standard alphabet with its = padding, or put plain text under literals")

@@ -23,7 +23,6 @@ type SecretRef struct {
 	Previous  bool   `json:"previous,omitempty"`
 }
 
-// Footprint implements Source.
 func (r *SecretRef) Footprint() Footprint { return r.unstored().following(r.input()) }
 
 func (r *SecretRef) input() Input { return Input{&r.Secret, r.SecretKey} }

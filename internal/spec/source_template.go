@@ -23,7 +23,6 @@ type Template struct {
 	Bytes     []Bytes      `json:"bytes,omitempty"`
 }
 
-// Footprint implements Source.
 func (t *Template) Footprint() Footprint {
 	f := t.stored()
 	for i := range t.SecretRef {
@@ -141,8 +140,16 @@ func checkPlaceholders(v value, t *Template) {
 	})
 
 	placeholders := compiled.Placeholders()
-	isUsed, isDeclared := asSet(placeholders), asSet(keysOf(fields))
-	unused := slices.DeleteFunc(fields, func(e Entry) bool { return isUsed[e.Key] })
+	isUsed, isDeclared := map[string]bool{}, map[string]bool{}
+	for _, name := range placeholders {
+		isUsed[name] = true
+	}
+	var unused []string
+	for _, e := range fields {
+		if isDeclared[e.Key] = true; !isUsed[e.Key] {
+			unused = append(unused, e.Key)
+		}
+	}
 	at := v.peek("pattern").at
 	for i, name := range placeholders {
 		if isDeclared[name] {
@@ -150,13 +157,22 @@ func checkPlaceholders(v value, t *Template) {
 		}
 		// The name stays unsaid: it may be part of a password that has braces.
 		advice := "declare it, or write {{ and }} for braces"
-		if meant := nearest(name, keysOf(unused[:min(len(unused), fewKeys)])); meant != "" {
+		if meant := nearest(name, unused[:min(len(unused), fewKeys)]); meant != "" {
 			advice = suggest(name, []string{meant})
-			unused = slices.DeleteFunc(unused, func(e Entry) bool { return e.Key == meant })
+			isUsed[meant], unused = true, slices.DeleteFunc(unused, func(key string) bool { return key == meant })
 		}
 		v.errorAt(at, "placeholder %d of the pattern, counting each name once, is not declared; %s", i+1, advice)
 	}
-	for _, e := range unused {
-		v.errorAt(e.At, "the pattern doesn't use this field; write {%s} in it, or remove the field", e.Key)
+	for _, e := range fields {
+		if !isUsed[e.Key] {
+			v.errorAt(e.At, "the pattern doesn't use this field; write {%s} in it, or remove the field", e.Key)
+		}
 	}
+}
+
+func entries[T any, P hasEntry[T]](list []T) (all []Entry) {
+	for i := range list {
+		all = append(all, *P(&list[i]).entry())
+	}
+	return all
 }
