@@ -66,7 +66,7 @@ func (r *run) seal() {
 		if o.sealed != nil || o.state != made || recipientsOf(o.makers) == nil || r.tx.Repeating() {
 			continue
 		}
-		if err := r.sealObject(o); err != nil && !errors.Is(err, store.ErrUnavailable) {
+		if err := r.sealObject(o); err != nil && !store.Handled(err) {
 			r.log.Errorf(o.at, "%s can't be sealed: %v", o, err)
 		}
 	}

@@ -2,6 +2,7 @@ package function
 
 import (
 	"cmp"
+	"context"
 	"path"
 	"slices"
 	"strings"
@@ -19,7 +20,7 @@ import (
 func (r *run) withStore(stages func()) {
 	s := r.openStore()
 	if r.mode.usesStore() && !r.log.Failed() {
-		if err := s.Check(); err != nil {
+		if err := s.Check(context.TODO()); err != nil {
 			r.log.Errorf(r.placeOfSetting("storeId", func(s spec.Settings) bool { return s.StoreID != "" }), "%v", err)
 		}
 	}
@@ -29,7 +30,7 @@ func (r *run) withStore(stages func()) {
 	}
 
 	log := r.log
-	tx, err := s.Resolve(func(tx *store.Tx) {
+	tx, err := s.Resolve(context.TODO(), func(tx *store.Tx) {
 		r.draft, r.log = draft{tx: tx}, &report.Log{}
 		stages()
 	})
@@ -124,7 +125,7 @@ func (r *run) commitStore(output []*yaml.RNode) {
 	if r.log.Failed() {
 		return
 	}
-	steps := []func() error{r.memory.Commit, r.tx.Commit}
+	steps := []func() error{r.memory.Commit, func() error { return r.tx.Commit(context.TODO()) }}
 	if prepare := r.job.Prepare; prepare != nil {
 		steps = slices.Insert(steps, 0, func() error { return prepare(output) })
 	}

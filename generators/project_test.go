@@ -145,7 +145,7 @@ func (p *project) run(configs ...string) result {
 	defer world.Files.Close()
 	var log *report.Log
 	var values [][]generators.Value
-	tx, err := store.Folder(store.Options{Sys: p.sys, Dir: p.store, Root: p.root}).Resolve(func(tx *store.Tx) {
+	tx, err := store.Folder(store.Options{Sys: p.sys, Dir: p.store, Root: p.root}).Resolve(p.t.Context(), func(tx *store.Tx) {
 		world.Store, log = tx, new(report.Log)
 		values = generators.NewResolver(gens, world, log).Resolve(p.t.Context(), all)
 	})
@@ -156,7 +156,7 @@ func (p *project) run(configs ...string) result {
 		p.t.Error("a preview was committed")
 	} else if !p.preview && !log.Failed() {
 		p.check(world.Memory.Commit())
-		p.check(tx.Commit())
+		p.check(tx.Commit(p.t.Context()))
 	}
 
 	r := result{t: p.t, data: map[string]string{}, values: map[string]generators.Value{}, used: world.Files.Used()}

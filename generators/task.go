@@ -113,7 +113,7 @@ func (t *task) warnf(format string, args ...any) { t.owner.resolver.log.Warnf(t.
 
 // report logs an error, unless another message explains it.
 func (t *task) report(at report.Place, err error) {
-	if err != nil && !errors.Is(err, errReported) && !errors.Is(err, store.ErrUnavailable) {
+	if err != nil && !errors.Is(err, errReported) && !store.Handled(err) {
 		t.owner.resolver.log.Errorf(at, "%v", err)
 	}
 }

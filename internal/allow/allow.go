@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"mintage.dev/mintage/internal/atomicfile"
 	"mintage.dev/mintage/internal/system"
 )
 
@@ -47,21 +48,7 @@ func (l *List) Allows(folder string, c Command) bool {
 // Approve lets c run anywhere under folder.
 func (l *List) Approve(folder string, c Command) error {
 	folder = withoutLinks(folder)
-	if err := os.MkdirAll(l.dir, 0o700); err != nil {
-		return fmt.Errorf("recording an approval: %w", err)
-	}
-	// An approval that lacks its content could not be revoked.
-	path := filepath.Join(l.dir, c.approvalName(folder))
-	draft, err := os.CreateTemp(l.dir, ".draft")
-	if err != nil {
-		return fmt.Errorf("recording an approval: %w", err)
-	}
-	_, err = draft.WriteString(folder + "\n")
-	if err = errors.Join(err, draft.Sync(), draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(draft.Name())
+	if err := atomicfile.Write(filepath.Join(l.dir, c.approvalName(folder)), []byte(folder+"\n"), 0o600); err != nil {
 		return fmt.Errorf("recording an approval: %w", err)
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"mintage.dev/mintage/internal/atomicfile"
 	"mintage.dev/mintage/internal/mint"
 	"mintage.dev/mintage/internal/system"
 )
@@ -146,27 +147,11 @@ func (d *Draft) Save() error {
 }
 
 func (f Folder) add(name string, data []byte, mode fs.FileMode) error {
-	switch err := writeOnce(f.path(name), data, mode); {
+	switch err := atomicfile.Create(f.path(name), data, mode); {
 	case errors.Is(err, fs.ErrExist):
 		return fmt.Errorf("another run has just created a CA in %s, so this one stored nothing; run it again", f)
 	case err != nil:
 		return fmt.Errorf("can't create a CA in CAROOT: %w; make the folder writable, or sign with a CA in the store through caRef", err)
 	}
 	return nil
-}
-
-func writeOnce(path string, data []byte, mode fs.FileMode) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".draft")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.Remove(draft.Name()) }()
-	_, err = draft.Write(data)
-	if err := errors.Join(err, draft.Chmod(mode), draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return os.Link(draft.Name(), path)
 }

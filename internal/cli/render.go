@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -73,7 +74,7 @@ func (a *app) render(j *job.Job, path string, configs []string) error {
 		j.Folder = rootOf(a.sys.Abs(path))
 	}
 	if j.Host == job.EditFiles {
-		unlock, err := lockFolder(j.Folder)
+		unlock, err := lockFolder(context.TODO(), j.Folder)
 		if err != nil {
 			return err
 		}

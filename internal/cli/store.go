@@ -2,11 +2,13 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/store"
 )
 
@@ -42,16 +44,16 @@ Store resource in the root, and .mintage/store under the root.`,
 
 func (c *storeCLI) options() store.Options {
 	root := cmp.Or(c.root, c.sys.Getenv("MINTAGE_ROOT"))
-	return store.Options{Sys: c.sys, Dir: c.path, Root: c.sys.Abs(root), IdentityFile: c.identity}
+	return store.Options{Sys: c.sys, Dir: c.path, Root: c.sys.Abs(root), IdentityFile: c.identity, Companions: generators.Companions}
 }
 
 // view runs a function that only reads the store.
-func (c *storeCLI) view(fn func(*store.Tx) error) error {
+func (c *storeCLI) view(ctx context.Context, fn func(*store.Editor) error) error {
 	target, err := c.find(c.options())
 	if err != nil {
 		return err
 	}
-	warnings, err := target.open().View(fn)
+	warnings, err := target.open().View(ctx, fn)
 	if err == nil {
 		c.warn(warnings...)
 	}
@@ -59,26 +61,26 @@ func (c *storeCLI) view(fn func(*store.Tx) error) error {
 }
 
 // change runs a function that changes the store, and commits.
-func (c *storeCLI) change(fn func(*store.Tx) error) error {
+func (c *storeCLI) change(ctx context.Context, fn func(*store.Editor) error) error {
 	target, err := c.find(c.options())
 	if err != nil {
 		return err
 	}
 	// So that no value goes into a package in the clear against its config's will.
 	target.options.Recipients = c.configuredRecipients(target)
-	return c.commit(target, fn)
+	return c.commit(ctx, target, fn)
 }
 
-func (c *storeCLI) commit(target *storeTarget, fn func(*store.Tx) error) error {
+func (c *storeCLI) commit(ctx context.Context, target *storeTarget, fn func(*store.Editor) error) error {
 	if target.resource != nil {
 		// As a render in place does. If one came first, saving refuses the changed file.
-		unlock, err := lockFolder(target.dir)
+		unlock, err := lockFolder(ctx, target.dir)
 		if err != nil {
 			return err
 		}
 		defer unlock()
 	}
-	warnings, err := target.open().Change(fn)
+	warnings, err := target.open().Change(ctx, fn)
 	if err == nil {
 		err = target.save()
 	}

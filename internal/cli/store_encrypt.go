@@ -9,7 +9,7 @@ import (
 )
 
 func (c *storeCLI) encryptCommand() *cobra.Command {
-	return c.recoding((*store.Tx).Encrypt, &cobra.Command{
+	return c.recoding((*store.Editor).Encrypt, &cobra.Command{
 		Use:   "encrypt --recipient KEY...",
 		Short: "Encrypt a store, so that it can be committed",
 		Long: `Turn every value, earlier ones too, into an .age file for the recipients. From then on minting
@@ -19,7 +19,7 @@ needs no key, and reading needs one of theirs. It is safe to interrupt and run a
 }
 
 func (c *storeCLI) rekeyCommand() *cobra.Command {
-	return c.recoding((*store.Tx).Rekey, &cobra.Command{
+	return c.recoding((*store.Editor).Rekey, &cobra.Command{
 		Use:   "rekey --recipient KEY...",
 		Short: "Change the recipients of an encrypted store",
 		Long: `Encrypt every value anew, for just the recipients given: name those who stay, too. It needs an
@@ -28,11 +28,11 @@ identity, and is safe to interrupt and run again. The values themselves don't ch
 	})
 }
 
-func (c *storeCLI) recoding(recode func(*store.Tx, []string) (store.Recoded, error), cmd *cobra.Command) *cobra.Command {
+func (c *storeCLI) recoding(recode func(*store.Editor, []string) (store.Recoded, error), cmd *cobra.Command) *cobra.Command {
 	var recipients []string
 	addRecipientFlag(cmd, &recipients)
 	cmd.Args = cobra.NoArgs
-	cmd.RunE = func(*cobra.Command, []string) error {
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if len(recipients) == 0 {
 			return usageErrorf("give at least one --recipient")
 		}
@@ -41,8 +41,8 @@ func (c *storeCLI) recoding(recode func(*store.Tx, []string) (store.Recoded, err
 			return err
 		}
 		var done store.Recoded
-		err = c.commit(target, func(tx *store.Tx) (err error) {
-			done, err = recode(tx, recipients)
+		err = c.commit(cmd.Context(), target, func(ed *store.Editor) (err error) {
+			done, err = recode(ed, recipients)
 			return err
 		})
 		if err != nil {

@@ -37,7 +37,7 @@ rotate tokens, repeat them with --token, or the next run takes them for new and 
 		Example: `  kubectl get secret db -o yaml | mintage store import -
   kubectl get secret prod-db -n prod -o yaml | mintage store import - --as db/default`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			secrets, err := c.readSecrets(args[0])
 			if err != nil {
 				return err
@@ -50,8 +50,8 @@ rotate tokens, repeat them with --token, or the next run takes them for new and 
 				return err
 			}
 			var outcome store.Outcome
-			err = c.change(func(tx *store.Tx) (err error) {
-				outcome, err = tx.Import(values, force)
+			err = c.change(cmd.Context(), func(ed *store.Editor) (err error) {
+				outcome, err = ed.Import(values, force)
 				return err
 			})
 			if err != nil {

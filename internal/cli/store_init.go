@@ -29,7 +29,7 @@ A store that exists keeps its values and its id; one without an id, such as lok8
   mintage store init ../secrets/prod --id shop-prod
   mintage store init --package --recipient age1…`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			o := c.options()
 			if len(args) > 0 {
 				if c.path != "" {
@@ -41,14 +41,14 @@ A store that exists keeps its values and its id; one without an id, such as lok8
 			if err != nil {
 				return err
 			}
-			err = c.commit(target, func(tx *store.Tx) error {
+			err = c.commit(cmd.Context(), target, func(ed *store.Editor) error {
 				if len(recipients) > 0 {
-					if _, err := tx.Encrypt(recipients); err != nil {
+					if _, err := ed.Encrypt(recipients); err != nil {
 						return err
 					}
 				}
-				err := tx.Init(id)
-				id = tx.ID()
+				err := ed.Init(id)
+				id = ed.ID()
 				return err
 			})
 			if err != nil {
@@ -105,7 +105,7 @@ func (c *storeCLI) adoptCommand() *cobra.Command {
 package knows them. If they are in fact yours, as when the upstream has only moved to another
 address, this makes the package their owner.`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
+		RunE: func(cmd *cobra.Command, _ []string) error {
 			o := c.options()
 			o.AcceptForeign = true
 			target, err := c.find(o)
@@ -113,8 +113,8 @@ address, this makes the package their owner.`,
 				return err
 			}
 			var adopted []store.ID
-			err = c.commit(target, func(tx *store.Tx) (err error) {
-				adopted, err = tx.Adopt()
+			err = c.commit(cmd.Context(), target, func(ed *store.Editor) (err error) {
+				adopted, err = ed.Adopt()
 				return err
 			})
 			if err == nil {

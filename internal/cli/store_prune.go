@@ -26,7 +26,7 @@ retired values for good, those that rotations left behind too. -n limits --yes t
 		Example: `  mintage store prune apps/ platform/
   mintage store prune apps/ platform/ --yes --purge`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(_ *cobra.Command, paths []string) error {
+		RunE: func(cmd *cobra.Command, paths []string) error {
 			if purge && c.namespace != "" {
 				return usageErrorf("--purge erases in the whole store; leave out -n")
 			}
@@ -39,7 +39,7 @@ retired values for good, those that rotations left behind too. -n limits --yes t
 			if yes || purge {
 				run = c.change
 			}
-			if err := run(p.run); err != nil {
+			if err := run(cmd.Context(), p.run); err != nil {
 				return err
 			}
 			c.printPruning(p)
@@ -93,20 +93,20 @@ func (c *storeCLI) preferStoreOf(paths []string) {
 	}
 }
 
-func (p *pruning) run(tx *store.Tx) (err error) {
-	if len(p.storeIDs) > 0 && !slices.Contains(p.storeIDs, tx.ID()) {
+func (p *pruning) run(ed *store.Editor) (err error) {
+	if len(p.storeIDs) > 0 && !slices.Contains(p.storeIDs, ed.ID()) {
 		return fmt.Errorf("the configs are for the store %s, which this is not; name that one with --store",
 			strings.Join(slices.Compact(slices.Sorted(slices.Values(p.storeIDs))), " or "))
 	}
-	if p.unneeded, err = tx.Unneeded(p.needed); err != nil {
+	if p.unneeded, err = ed.Unneeded(p.needed); err != nil {
 		return err
 	}
 	p.unneeded = slices.DeleteFunc(p.unneeded, func(id store.ID) bool { return p.namespace != "" && id.Namespace != p.namespace })
 	if p.yes {
-		tx.Prune(p.unneeded)
+		ed.Prune(p.unneeded)
 	}
 	if p.purge {
-		p.purged, err = tx.Purge(p.needed)
+		p.purged, err = ed.Purge(p.needed)
 	}
 	return err
 }

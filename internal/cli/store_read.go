@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"text/tabwriter"
@@ -22,13 +21,13 @@ func (c *storeCLI) listCommand() *cobra.Command {
 		Short: "List the entries, never their values",
 		Long:  "List the entries of all namespaces, or of the one given with -n. It needs no identity.",
 		Args:  cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
+		RunE: func(cmd *cobra.Command, _ []string) error {
 			if output != "table" && output != "json" {
 				return usageErrorf("unknown output %q; use table or json", output)
 			}
 			var list []store.Info
-			err := c.view(func(tx *store.Tx) (err error) {
-				list, err = tx.List()
+			err := c.view(cmd.Context(), func(ed *store.Editor) (err error) {
+				list, err = ed.List()
 				return err
 			})
 			if err != nil {
@@ -91,24 +90,18 @@ func (c *storeCLI) getCommand() *cobra.Command {
 		Long:    "Print the newest value of an entry, with no line break added.",
 		Example: "  mintage store get db password -n shop",
 		Args:    cobra.ExactArgs(2),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			id, err := c.entry(args...)
 			if err != nil {
 				return err
 			}
-			get := (*store.Tx).Get
-			if previous {
-				get = (*store.Tx).Previous
-			}
-			var value store.Value
-			err = c.view(func(tx *store.Tx) (err error) {
-				if value, err = get(tx, id); errors.Is(err, store.ErrMissing) {
-					return tx.WhyMissing(id)
-				}
+			var value []byte
+			err = c.view(cmd.Context(), func(ed *store.Editor) (err error) {
+				value, err = ed.Get(id, previous)
 				return err
 			})
 			if err == nil {
-				_, err = c.stdout.Write(value.Bytes)
+				_, err = c.stdout.Write(value)
 			}
 			return err
 		},

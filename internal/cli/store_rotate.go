@@ -20,7 +20,7 @@ The old values are kept for "get --previous" and "restore". For a rotation that 
 like any other commit, put a rotate token in the config instead.`,
 		Example: "  mintage store rotate db password -n shop",
 		Args:    cobra.RangeArgs(1, 2),
-		RunE:    c.changeEntries("retired", (*store.Tx).Rotate),
+		RunE:    c.changeEntries("retired", (*store.Editor).Rotate),
 	}
 }
 
@@ -32,19 +32,19 @@ func (c *storeCLI) restoreCommand() *cobra.Command {
 the old value comes back with it. The value that gives way is kept: "get --previous" prints it.`,
 		Example: "  mintage store restore db password -n shop",
 		Args:    cobra.RangeArgs(1, 2),
-		RunE:    c.changeEntries("restored", (*store.Tx).Restore),
+		RunE:    c.changeEntries("restored", (*store.Editor).Restore),
 	}
 }
 
-func (c *storeCLI) changeEntries(verb string, do func(*store.Tx, store.ID) (store.Outcome, error)) func(*cobra.Command, []string) error {
-	return func(_ *cobra.Command, args []string) error {
+func (c *storeCLI) changeEntries(verb string, do func(*store.Editor, store.ID) (store.Outcome, error)) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
 		id, err := c.entry(args...)
 		if err != nil {
 			return err
 		}
 		var outcome store.Outcome
-		err = c.change(func(tx *store.Tx) (err error) {
-			outcome, err = do(tx, id)
+		err = c.change(cmd.Context(), func(ed *store.Editor) (err error) {
+			outcome, err = do(ed, id)
 			return err
 		})
 		if err == nil {
@@ -63,7 +63,7 @@ mints anew. NEW stays in the old namespace unless it names another.`,
 		Example: `  mintage store move db postgres -n shop
   mintage store move db/default db/shop`,
 		Args: cobra.ExactArgs(2),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			from, err := c.entry(args[0])
 			if err != nil {
 				return err
@@ -74,8 +74,8 @@ mints anew. NEW stays in the old namespace unless it names another.`,
 			}
 			to.Namespace = cmp.Or(to.Namespace, from.Namespace)
 			var moved []store.ID
-			err = c.change(func(tx *store.Tx) (err error) {
-				moved, err = tx.Move(from, to)
+			err = c.change(cmd.Context(), func(ed *store.Editor) (err error) {
+				moved, err = ed.Move(from, to)
 				return err
 			})
 			if err != nil {

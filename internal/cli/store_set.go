@@ -32,7 +32,7 @@ The old value is kept for "restore". Whatever was composed from it or signed by 
 			}
 			return cobra.ExactArgs(2)(cmd, args)
 		},
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			id, err := c.entry(args...)
 			if err != nil {
 				return err
@@ -47,8 +47,8 @@ The old value is kept for "restore". Whatever was composed from it or signed by 
 				return errors.New("the value is over 1 MiB, more than a Secret can hold; nothing was stored")
 			}
 			var outcome store.Outcome
-			err = c.change(func(tx *store.Tx) (err error) {
-				outcome, err = tx.Set(store.Given{ID: id, Bytes: value, Token: token})
+			err = c.change(cmd.Context(), func(ed *store.Editor) (err error) {
+				outcome, err = ed.Set(store.Given{ID: id, Bytes: value, Token: token})
 				return err
 			})
 			if err != nil {

@@ -11,8 +11,12 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
+	"filippo.io/age/armor"
+
+	"mintage.dev/mintage/internal/keys"
 	"mintage.dev/mintage/internal/system"
 )
 
@@ -44,6 +48,20 @@ func Encrypt(data map[string]string, recipients []string, sys system.System) (*D
 		return nil, err
 	}
 	return doc, nil
+}
+
+// wrapKey encrypts the data key to one recipient.
+func wrapKey(dataKey []byte, text string) (WrappedKey, error) {
+	recipient, err := keys.ParseRecipient(text)
+	if err != nil {
+		return WrappedKey{}, err
+	}
+	var file strings.Builder
+	armored := armor.NewWriter(&file)
+	wrapped, err := keys.Encrypt(dataKey, recipient)
+	_, writeErr := armored.Write(wrapped)
+	err = errors.Join(err, writeErr, armored.Close())
+	return WrappedKey{Recipient: strings.TrimSpace(text), File: file.String()}, err
 }
 
 func (d *Document) encryptValues(data map[string]string, dataKey []byte, random io.Reader) error {

@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"mintage.dev/mintage/internal/naming"
+	"mintage.dev/mintage/internal/keys"
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/system"
 	"mintage.dev/mintage/internal/testenv"
@@ -181,7 +182,7 @@ func TestBadRecipientsAreRefusedAndNotRepeated(t *testing.T) {
 		"hunter2":                             "no known kind",
 	} {
 		_, encryptErr := Encrypt(nil, []string{good, text}, system.Real())
-		for _, err := range []error{CheckRecipient(text), encryptErr} {
+		for _, err := range []error{keys.CheckRecipient(text), encryptErr} {
 			if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), text) {
 				t.Errorf("%q: %v, want %q", text, err, want)
 			}

@@ -5,7 +5,7 @@ import (
 
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/refs"
-	"mintage.dev/mintage/internal/seal"
+	"mintage.dev/mintage/internal/keys"
 )
 
 func settingsFields() []field[Settings] {
@@ -52,7 +52,7 @@ func checkGroup(group string) error {
 	return nil
 }
 
-func recipients() shape[[]string] { return setOf(text(seal.CheckRecipient)) }
+func recipients() shape[[]string] { return setOf(text(keys.CheckRecipient)) }
 
 func sealShape() shape[Seal] {
 	return objectOf(

@@ -15,7 +15,7 @@ type origin struct {
 func (o *origin) asInput() input { return input{o.entry.ID, o.generation.Serial, o.previous} }
 
 // supersedes reports whether the value has replaced the one that g was made
-// from. It takes evidence: a lost record must not have anything minted again.
+// from. It says so only on evidence, so that a lost record causes no minting.
 func (o *origin) supersedes(g *generation) bool {
 	if len(g.Inputs) == 0 {
 		// Found, set or imported: made from whatever there was at the time.
@@ -50,8 +50,8 @@ func (r Request) madeExactly(g *generation) bool {
 		!slices.ContainsFunc(g.Inputs, func(in input) bool { return !slices.Contains(inputs, in) })
 }
 
-// token returns the token that the request stands for in an entry. One that has
-// always had a token serves a config that has none with its newest value.
+// token returns the token that selects a value of the entry. If the config has no
+// token and the entry has always had one, that is its latest token.
 func (r Request) token(e *entry) string {
 	if r.Token == "" && !e.hasToken("") {
 		return e.latestToken()

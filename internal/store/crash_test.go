@@ -126,7 +126,7 @@ func (f fixture) readable() (found stack) {
 
 func (f fixture) checkIsTidy() {
 	f.t.Helper()
-	f.change(func(*Tx) error { return nil })
+	f.change(func(*Editor) error { return nil })
 	for name := range f.files() {
 		if strings.Contains(name, "pending") {
 			f.t.Fatalf("%s is left over", name)
@@ -166,12 +166,12 @@ func TestInterruptedCommand(t *testing.T) {
 	start := newFixture(t)
 	first := start.render("")
 	rotate := func(s *Store) error {
-		return second(s.Change(func(tx *Tx) error { return second(tx.Rotate(password)) }))
+		return second(s.Change(ctx, func(ed *Editor) error { return second(ed.Rotate(password)) }))
 	}
 	atEachWrite(t, start, rotate, func(f fixture) {
 		if seen := f.readable(); seen != first {
 			equal(f.t, "both retired", seen, stack{cert: first.cert, key: first.key})
-			f.command((*Tx).Restore, password)
+			f.command((*Editor).Restore, password)
 		}
 		equal(f.t, "output", f.render(""), first)
 	})
@@ -181,7 +181,7 @@ func TestInterruptedEncrypt(t *testing.T) {
 	start, key := newFixture(t), newKey(t)
 	first, rotated := start.render(""), start.render("1")
 	encrypt := func(s *Store) error {
-		return second(s.Change(func(tx *Tx) error { return second(tx.Encrypt([]string{key.Recipient().String()})) }))
+		return second(s.Change(ctx, func(ed *Editor) error { return second(ed.Encrypt([]string{key.Recipient().String()})) }))
 	}
 	atEachWrite(t, start, encrypt, func(f fixture) {
 		equal(f.t, "meanwhile", f.withKey(key).readable(), rotated)
@@ -196,7 +196,7 @@ func TestInterruptedRekey(t *testing.T) {
 	start, key := newFixture(t).encrypted(), newKey(t)
 	first, rotated := start.render(""), start.render("1")
 	rekey := func(s *Store) error {
-		return second(s.Change(func(tx *Tx) error { return second(tx.Rekey([]string{key.Recipient().String()})) }))
+		return second(s.Change(ctx, func(ed *Editor) error { return second(ed.Rekey([]string{key.Recipient().String()})) }))
 	}
 	atEachWrite(t, start, rekey, func(f fixture) {
 		check(f.t, rekey(Folder(f.Options))) // with only the old identity

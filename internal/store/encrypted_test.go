@@ -36,7 +36,7 @@ func TestEncryptLeavesNoTrace(t *testing.T) {
 	f := newFixture(t)
 	first, rotated := f.render(""), f.render("1")
 	pin := digest([]byte("exec:echo hunter2\n"))
-	f.change(func(tx *Tx) error {
+	f.view(func(tx *Tx) error {
 		return errors.Join(tx.SetPin(password, pin), tx.PutSealed("db", "shop", Sealed{[]byte("public"), []byte("the sealing key")}))
 	})
 	f.write("Secret.found.default.key", "found by hand")
@@ -89,7 +89,7 @@ func TestEncryptedStoreWithoutRecords(t *testing.T) {
 
 func TestPlainFileInAnEncryptedStore(t *testing.T) {
 	f, key := newFixture(t), newKey(t)
-	encrypt := func(tx *Tx) error { return second(tx.Encrypt([]string{key.Recipient().String()})) }
+	encrypt := func(ed *Editor) error { return second(ed.Encrypt([]string{key.Recipient().String()})) }
 	f.change(encrypt)
 	f.write(valueFile(password), "put by hand")
 	warnings := f.view(func(tx *Tx) error { return second(tx.Get(password)) })
@@ -111,13 +111,13 @@ func TestVersionFollowsTheValueAlone(t *testing.T) {
 	first := version()
 	f = f.encrypted()
 	key := newKey(t)
-	f.change(func(tx *Tx) error { return second(tx.Rekey([]string{key.Recipient().String()})) })
+	f.change(func(ed *Editor) error { return second(ed.Rekey([]string{key.Recipient().String()})) })
 	f = f.withKey(key)
 	equal(t, "after encrypt and rekey", version(), first)
 
 	seen := map[string]bool{"": true, first: true}
 	for _, change := range []func(){
-		func() { f.change(func(tx *Tx) error { return second(tx.Update(password, "env", []byte("new"))) }) },
+		func() { f.view(func(tx *Tx) error { return second(tx.Update(password, "env", []byte("new"))) }) },
 		func() { f.render("1") },
 		func() { f.write(ageFile(valueFile(password)), f.files()[ageFile(valueFile(url))]) },
 	} {
@@ -139,7 +139,7 @@ func TestIdentitiesAreFoundWhereSopsLooks(t *testing.T) {
 	keys.write("id_ed25519", string(pem.EncodeToMemory(sshPrivate)))
 	keys.write("other/sops/age/keys.txt", newKey(t).String())
 	sshLine := strings.TrimSpace(string(ssh.MarshalAuthorizedKey(sshPublic))) + " me@laptop"
-	f.change(func(tx *Tx) error { return second(tx.Encrypt([]string{key.Recipient().String(), sshLine})) })
+	f.change(func(ed *Editor) error { return second(ed.Encrypt([]string{key.Recipient().String(), sshLine})) })
 	first := f.render("")
 
 	file := filepath.Join(keys.Dir, "sops/age/keys.txt")

@@ -1,18 +1,24 @@
 package store
 
 import (
+	"cmp"
+	"crypto/x509"
+	"encoding/pem"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
-// entry is a record that has been squared with the value's file, which is the truth.
+// entry is one key of one Secret, with its history. Where the record and the
+// value's file disagree, the file counts.
 type entry struct {
 	record
+	vol        *volume
 	file       string // its valueFile
 	recordFile string
 	recorded   bool
-	// content is the newest value as this store keeps values, or nil.
+	// content is the newest value as the cipher encrypted it, or nil.
 	content []byte
 	// stray is the file that content came from, if that is in the other form:
 	// plain in an encrypted store, or the reverse.
@@ -23,150 +29,184 @@ type entry struct {
 	selected *generation
 }
 
-// entry returns the entry of an ID, whether or not it has a value.
-func (tx *Tx) entry(id ID) (*entry, error) {
-	if err := id.check(); err != nil {
-		return nil, err
-	}
-	if err := tx.need(); err != nil {
-		return nil, err
-	}
-	id = id.Normal()
-	e, err := tx.load(id)
-	if err != nil {
-		return nil, err
-	}
-	if err := tx.claim(e.file, id); err != nil {
-		return nil, err
-	}
-	if e.ID != id && !e.Guessed {
-		return nil, collision(id, e.ID)
-	}
-	e.ID, e.Guessed = id, false
-	return e, tx.checkIsNoPin(e)
-}
-
-// claim makes sure that no other entry of this Tx uses a file.
-func (tx *Tx) claim(file string, id ID) error {
-	other, taken := tx.claims[strings.ToLower(file)]
-	if !taken {
-		tx.claims[strings.ToLower(file)] = id
-	} else if other != id && !tx.areTwins(valueFile(id), valueFile(other)) {
-		return collision(id, other)
-	}
-	return nil
-}
-
-// areTwins reports whether two files exist side by side.
-func (tx *Tx) areTwins(a, b string) bool {
-	names, _ := tx.list(".") // unless it is proven, they collide
-	return a != b && strings.EqualFold(a, b) && slices.Contains(names, tx.stored(a)) && slices.Contains(names, tx.stored(b))
-}
-
-func collision(id, other ID) error {
-	how := "would share the file " + valueFile(other)
-	if valueFile(id) != valueFile(other) && strings.EqualFold(valueFile(id), valueFile(other)) {
-		how = "differ only in case, and on some disks " + how
-	}
-	return fmt.Errorf("the entries %s and %s %s; rename one of them", other, id, how)
-}
-
-// load returns whichever entry has the file of an ID.
-func (tx *Tx) load(id ID) (*entry, error) {
-	file := valueFile(id)
-	if e := tx.entries[file]; e != nil {
-		return e, nil
-	}
-	e := &entry{record: record{ID: id, Guessed: true}, file: file}
-	if err := tx.loadRecord(e, recordFile(file)); err != nil {
-		return nil, err
-	}
-	if other := e.ID; valueFile(other) != file {
-		e.record, e.recorded = record{ID: id, Guessed: true}, false
-		if err := tx.loadRecord(e, twinRecordFile(file)); err != nil {
-			return nil, err
+// readRecord takes the record from a file. If there is none, the entry is taken to be id.
+func (e *entry) readRecord(id ID, name string) (err error) {
+	content := e.vol.files.read(name)
+	e.record, e.recordFile, e.recorded = record{ID: id, Guessed: true}, name, content != nil
+	if e.recorded {
+		if e.record, err = parseRecord(content); err != nil {
+			return e.vol.files.damaged(name, content)
 		}
-		if names, _ := tx.list("."); !e.recorded && !slices.Contains(names, tx.stored(file)) {
-			return nil, collision(id, other)
-		}
-	}
-	if err := tx.loadContent(e); err != nil {
-		return nil, err
-	}
-	switch {
-	case e.content != nil && e.Value == nil:
-		e.Value = &generation{Serial: e.freeSerial("found"), Token: e.latestToken()}
-	case e.content == nil && e.Value != nil:
-		e.Value.Reason, e.Value.Erased, e.Value.Sum = byHand, true, ""
-		e.Earlier, e.Value = append(e.Earlier, e.Value), nil
-	}
-	tx.entries[file] = e
-	return e, nil
-}
-
-func (tx *Tx) loadRecord(e *entry, name string) error {
-	e.recordFile = name
-	content, err := tx.read(name)
-	if content == nil {
-		return err
-	}
-	if e.record, err = parseRecord(content); err != nil {
-		return tx.damaged(name, content)
-	}
-	e.recorded = true
-	return nil
-}
-
-func (tx *Tx) loadContent(e *entry) (err error) {
-	if e.content, err = tx.read(tx.stored(e.file)); err != nil {
-		return err
-	}
-	if tx.encrypted() {
-		err = tx.loadPlainStray(e)
-	} else if e.content == nil && tx.isCiphertext(ageFile(e.file)) {
-		e.stray = ageFile(e.file)
-		e.content, e.hidden = tx.decrypt(e.stray, tx.fetched[e.stray])
-	}
-	if e.content != nil || e.hidden != nil || err != nil {
-		return err
-	}
-	copyFile := fit(e.file, lok8sCopySuffix)
-	wasRetired := e.Value == nil && e.last() != nil && e.last().Reason != byHand
-	if content, _ := tx.read(copyFile); content != nil && !wasRetired && !tx.hasRecord(copyFile) {
-		e.hidden = fmt.Errorf("%s exists only as lok8s's encrypted copy %s; decrypt the store with lok8s first, "+
-			"or delete that file if a new value is wanted", e.ID, copyFile)
 	}
 	return nil
 }
 
 const strayAdvice = `run "mintage store encrypt" again`
 
-// loadPlainStray takes up a value that was put into an encrypted store as it is.
-func (tx *Tx) loadPlainStray(e *entry) error {
-	plain, err := tx.read(e.file)
-	switch {
-	case plain == nil || tx.isCiphertext(e.file):
-		return err
+// readValue finds the newest value, and brings the record in line with it.
+func (e *entry) readValue() (err error) {
+	v, files := e.vol, e.vol.files
+	e.content = files.read(v.stored(e.file))
+	copyFile := fit(e.file, lok8sCopySuffix)
+	wasRetired := e.Value == nil && e.last() != nil && e.last().Reason != byHand
+	switch isPlainStray := v.encrypted() && files.has(e.file) && !v.isCiphertext(e.file); {
+	case isPlainStray && e.content != nil:
+		return fmt.Errorf("%s is in %s twice, encrypted and as the plain file %s; delete the one that is wrong", e.ID, v, e.file)
+	case isPlainStray:
+		v.warnf("%s in %s is not encrypted; %s", e.file, v, strayAdvice)
+		e.stray = e.file
+		e.content, err = v.cipher.Encrypt(files.read(e.file))
 	case e.content != nil:
-		return fmt.Errorf("%s is in %s twice, encrypted and as the plain file %s; delete the one that is wrong",
-			e.ID, tx.store.backend, e.file)
+	case v.isCiphertext(ageFile(e.file)):
+		e.stray = ageFile(e.file)
+		e.content, e.hidden = v.age.Decrypt(e.stray, files.read(e.stray))
+	case files.has(copyFile) && !wasRetired && !v.hasRecord(copyFile):
+		e.hidden = fmt.Errorf("%s exists only as lok8s's encrypted copy %s; decrypt the store with lok8s first, "+
+			"or delete that file if a new value is wanted", e.ID, copyFile)
 	}
-	tx.warnf("%s in %s is not encrypted; %s", e.file, tx.store.backend, strayAdvice)
-	e.stray = e.file
-	e.content, err = tx.wrap(plain)
+	if e.content != nil && e.Value == nil {
+		e.Value = &generation{Serial: e.freeSerial("found"), Token: e.latestToken()}
+	} else if e.content == nil && e.Value != nil {
+		e.Value.Reason, e.Value.Erased, e.Value.Sum = byHand, true, ""
+		e.Earlier, e.Value = append(e.Earlier, e.Value), nil
+	}
 	return err
 }
 
-// isCiphertext tells the encrypted form of a file from a value whose key ends in .age.
-func (tx *Tx) isCiphertext(name string) bool {
-	if !strings.HasSuffix(name, ageSuffix) {
-		return false
+// readable makes it an error that an entry's value is hidden.
+func readable(e *entry, err error) (*entry, error) {
+	if err != nil {
+		return nil, err
 	}
-	content, _ := tx.read(name)
-	return content != nil && (tx.encrypted() || !tx.hasRecord(name) && isAge(content))
+	return e, e.hidden
 }
 
-func (tx *Tx) hasRecord(file string) bool {
-	content, _ := tx.read(recordFile(file))
-	return content != nil
+// inUse returns the generation that Obtain selected, or else the newest.
+func (e *entry) inUse() *generation { return cmp.Or(e.selected, e.Value) }
+
+// isEdited reports whether the newest value is not as Mintage wrote it.
+func (e *entry) isEdited() bool { return e.Value != nil && e.Value.Sum != digest(e.content) }
+
+func (e *entry) isMintedNow(g *generation) bool {
+	return e.vol.changeID != "" && strings.HasPrefix(g.Serial, e.vol.changeID)
+}
+
+func (e *entry) fileOf(g *generation) string {
+	if g == e.Value {
+		return e.vol.stored(e.file)
+	}
+	return e.vol.stored(earlierFile(e.file, g.Serial))
+}
+
+// contentOf returns a generation's value as the cipher encrypted it.
+func (e *entry) contentOf(g *generation) ([]byte, error) {
+	if g == e.Value {
+		return e.content, nil
+	}
+	if content := e.vol.files.read(e.fileOf(g)); content != nil {
+		return content, nil
+	}
+	return nil, cmp.Or(e.vol.files.err, fmt.Errorf("an earlier value of %s is needed, but %s is gone; restore it from Git or a backup", e.ID, e.fileOf(g)))
+}
+
+// valueOf returns a generation's value, under the caller's spelling of the ID. A
+// nil generation is ErrMissing.
+func (e *entry) valueOf(id ID, g *generation) (Value, error) {
+	if g == nil {
+		return Value{}, missing(id)
+	}
+	content, err := e.contentOf(g)
+	if hasConflict(content) {
+		err = e.vol.files.damaged(e.fileOf(g), content)
+	} else if err == nil {
+		content, err = e.vol.cipher.Decrypt(e.fileOf(g), content)
+	}
+	if err != nil {
+		return Value{}, err
+	}
+	return Value{ID: id, Bytes: content, Source: g.Source, Minted: e.isMintedNow(g), Outdated: g != e.Value, origin: &origin{entry: e, generation: g}}, nil
+}
+
+// previous returns the generation before the one in use, or that one if there is none.
+func (e *entry) previous() *generation { return cmp.Or(e.before(e.inUse()), e.inUse()) }
+
+// newGeneration describes a value that is about to be stored.
+func (e *entry) newGeneration(source, token string) *generation {
+	return &generation{Serial: e.freeSerial(e.vol.changeID), Source: source, Token: token, Created: e.vol.now, Replaces: e.last() != nil}
+}
+
+// put stores the bytes of a generation that the entry already lists.
+func (e *entry) put(g *generation, value []byte) error {
+	content, err := e.vol.cipher.Encrypt(value)
+	if err == nil {
+		g.Revision, g.Expires = e.vol.changeID, expiry(value)
+		e.place(g, content)
+	}
+	return err
+}
+
+// place is put for a value that is already encrypted.
+func (e *entry) place(g *generation, content []byte) {
+	if g == e.Value {
+		e.removeValue()
+		e.content, e.hidden, g.Sum = content, nil, digest(content)
+	}
+	e.vol.files.write(e.fileOf(g), content)
+	e.save()
+}
+
+// removeValue removes the newest value's file, in either form.
+func (e *entry) removeValue() {
+	e.vol.files.remove(e.vol.stored(e.file), cmp.Or(e.stray, e.vol.stored(e.file)))
+	e.stray = ""
+}
+
+// save writes the record.
+func (e *entry) save() {
+	e.Owner, e.recorded = cmp.Or(e.Owner, e.vol.store.owner()), true
+	e.vol.files.write(e.recordFile, encode(e.record))
+}
+
+// retire moves the newest value, if there is one, among the earlier ones.
+func (e *entry) retire(why reason) {
+	g, content := e.Value, e.content
+	if g == nil {
+		return
+	}
+	e.noteEdit()
+	e.removeValue()
+	g.Retired, g.Reason, g.Sum = e.vol.now, why, ""
+	e.Earlier, e.Value, e.content, e.selected = append(e.Earlier, g), nil, nil, nil
+	e.place(g, content)
+}
+
+// noteEdit brings the record up to date with a value that was written by hand.
+func (e *entry) noteEdit() {
+	if e.isEdited() {
+		e.Value.Revision, e.Value.Sum = e.vol.changeID, digest(e.content)
+	}
+}
+
+// revive makes an earlier value the newest again.
+func (e *entry) revive(g *generation, why reason) error {
+	content, err := e.contentOf(g)
+	if err != nil {
+		return err
+	}
+	e.retire(why)
+	e.vol.files.remove(e.fileOf(g))
+	e.Earlier = slices.DeleteFunc(e.Earlier, func(other *generation) bool { return other == g })
+	e.Value, g.Retired, g.Reason = g, time.Time{}, ""
+	e.place(g, content)
+	return nil
+}
+
+// expiry returns the end of a PEM certificate, and zero for any other value.
+func expiry(value []byte) time.Time {
+	if block, _ := pem.Decode(value); block != nil && block.Type == "CERTIFICATE" {
+		if cert, err := x509.ParseCertificate(block.Bytes); err == nil {
+			return cert.NotAfter.UTC()
+		}
+	}
+	return time.Time{}
 }

@@ -49,8 +49,8 @@ func checkSample(t *testing.T, s *Store) {
 		equal(t, "pin and sealed", pin+" "+string(sealed.Public)+" "+string(sealed.Private), "0a1b public private")
 		return errors.Join(pinErr, err)
 	}))
-	check(t, second(s.Change(func(tx *Tx) error {
-		outcome, err := tx.Rotate(password)
+	check(t, second(s.Change(ctx, func(ed *Editor) error {
+		outcome, err := ed.Rotate(password)
 		equal(t, "dependents", len(outcome.Retired), 1)
 		return err
 	})))

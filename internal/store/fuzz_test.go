@@ -30,19 +30,23 @@ func FuzzRecord(f *testing.F) {
 			}
 		}
 		doc := NewResource()
-		check(t, resourceFiles{doc, map[string][]byte{}}.Commit("", folder.Changes{valueFile(password): []byte("truth")}))
+		check(t, resourceFiles{doc, map[string][]byte{}}.Commit(ctx, "", folder.Changes{valueFile(password): []byte("truth")}))
 		node.SetText(doc, content, recordsField, recordFile(valueFile(password)))
-		_, _ = InPackage(doc, Package{}, Options{Sys: system.Real()}).Change(func(tx *Tx) error {
+		tx, err := InPackage(doc, Package{}, Options{Sys: system.Real()}).lock(ctx)
+		if err != nil {
+			return
+		}
+		_ = tx.edit(func(ed *Editor) error {
 			if v, err := tx.Get(password); err == nil {
 				equal(t, "value", string(v.Bytes), "truth")
 			}
-			_, _ = tx.List()
+			_, _ = ed.List()
 			_, _ = obtainStack(tx, "")
-			_, _ = tx.Restore(password)
-			_, _ = tx.Rotate(password)
-			_, _ = tx.Move(password, tlsKey)
-			_, _ = tx.Purge(nil)
-			for name := range tx.changes {
+			_, _ = ed.Restore(password)
+			_, _ = ed.Rotate(password)
+			_, _ = ed.Move(password, tlsKey)
+			_, _ = ed.Purge(nil)
+			for name := range tx.files.changes {
 				equal(t, name+" leads out", strings.Contains(name, "/../"), false)
 			}
 			return nil

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"cmp"
+	"context"
 	"crypto/rand"
 	"errors"
 	"io/fs"
@@ -17,6 +19,8 @@ import (
 )
 
 var (
+	ctx = context.Background()
+
 	password = ID{Name: "db", Namespace: "shop", Key: "password"}
 	url      = ID{Name: "app", Namespace: "shop", Key: "url"}
 	tlsCert  = ID{Name: "tls", Key: "tls.crt"}
@@ -44,7 +48,7 @@ func newFixture(t *testing.T) fixture {
 func (f fixture) encrypted() fixture {
 	f.t.Helper()
 	key := newKey(f.t)
-	f.change(func(tx *Tx) error { return second(tx.Encrypt([]string{key.Recipient().String()})) })
+	f.change(func(ed *Editor) error { return second(ed.Encrypt([]string{key.Recipient().String()})) })
 	return f.withKey(key)
 }
 
@@ -66,15 +70,15 @@ func newKey(t tester) *age.X25519Identity {
 // run does what a render does around fn.
 func run(s *Store, fn func(*Tx) error) error {
 	var failure error
-	tx, err := s.Resolve(func(tx *Tx) { failure = fn(tx) })
+	tx, err := s.Resolve(ctx, func(tx *Tx) { failure = fn(tx) })
 	if err != nil {
 		return err
 	}
 	defer tx.Close()
 	if failure != nil {
-		return tx.explain(failure)
+		return cmp.Or(tx.Err(), failure)
 	}
-	return tx.Commit()
+	return tx.Commit(ctx)
 }
 
 // stack is the output of a config with a password, a URL composed from it, and a key pair.
@@ -150,22 +154,25 @@ func (f fixture) mint(ids ...ID) error {
 	})
 }
 
-func (f fixture) view(fn func(*Tx) error) []string {
+// view runs fn as a run does, and returns the store's warnings.
+func (f fixture) view(fn func(*Tx) error) (warnings []string) {
 	f.t.Helper()
-	warnings, err := Folder(f.Options).View(fn)
-	check(f.t, err)
+	check(f.t, run(Folder(f.Options), func(tx *Tx) error {
+		defer func() { warnings = tx.Warnings() }()
+		return fn(tx)
+	}))
 	return warnings
 }
 
-func (f fixture) change(fn func(*Tx) error) {
+func (f fixture) change(fn func(*Editor) error) {
 	f.t.Helper()
-	check(f.t, second(Folder(f.Options).Change(fn)))
+	check(f.t, second(Folder(f.Options).Change(ctx, fn)))
 }
 
-func (f fixture) command(do func(*Tx, ID) (Outcome, error), id ID) (outcome Outcome) {
+func (f fixture) command(do func(*Editor, ID) (Outcome, error), id ID) (outcome Outcome) {
 	f.t.Helper()
-	f.change(func(tx *Tx) (err error) {
-		outcome, err = do(tx, id)
+	f.change(func(ed *Editor) (err error) {
+		outcome, err = do(ed, id)
 		return err
 	})
 	return outcome

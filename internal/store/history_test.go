@@ -26,7 +26,7 @@ func TestTokenSelectsTheValue(t *testing.T) {
 		equal(t, "newest", f.get(url), rotated.url)
 		equal(t, "previous", f.read((*Tx).Previous, password), first.password)
 
-		f.change(func(tx *Tx) error { return second(tx.Purge([]ID{password, url})) })
+		f.change(func(ed *Editor) error { return second(ed.Purge([]ID{password, url})) })
 		f.renderFails("", "purged", `token "1"`)
 		equal(t, "after the purge", f.render("1"), rotated)
 	})
@@ -41,7 +41,7 @@ func TestDroppingTheOnlyTokenMintsNothing(t *testing.T) {
 func TestOldBranchDoesNotDisplaceTheNewest(t *testing.T) {
 	f := newFixture(t)
 	f.render("")
-	f.command((*Tx).Rotate, url)
+	f.command((*Editor).Rotate, url)
 	newest := f.render("1")
 	old := f.render("")
 	equal(t, "consistent", old.isConsistent(), true)
@@ -62,24 +62,24 @@ func TestRotationReachesOtherPackages(t *testing.T) {
 func TestRotateAndRestore(t *testing.T) {
 	eachForm(t, func(t *testing.T, f fixture) {
 		first := f.render("")
-		outcome := f.command((*Tx).Rotate, password)
+		outcome := f.command((*Editor).Rotate, password)
 		equal(t, "outcome", fmt.Sprint(outcome), fmt.Sprint(Outcome{Changed: []ID{password}, Retired: []ID{url}}))
 		rotated := f.render("")
 		equal(t, "rotated", rotated.password != first.password && rotated.isConsistent(), true)
 
-		outcome = f.command((*Tx).Restore, password)
+		outcome = f.command((*Editor).Restore, password)
 		equal(t, "outcome", fmt.Sprint(outcome), fmt.Sprint(Outcome{Changed: []ID{password}, Revived: []ID{url}}))
 		equal(t, "restored", f.render(""), first)
 		equal(t, "what gave way", f.read((*Tx).Previous, password), rotated.password)
 
-		equal(t, "a pair goes together", len(f.command((*Tx).Rotate, tlsKey).Changed), 2)
+		equal(t, "a pair goes together", len(f.command((*Editor).Rotate, tlsKey).Changed), 2)
 	})
 }
 
 func TestValuesWithoutRecordsAreRemadeOnlyByRotation(t *testing.T) {
 	for name, rotate := range map[string]func(fixture) stack{
 		"token":   func(f fixture) stack { return f.render("1") },
-		"command": func(f fixture) stack { f.command((*Tx).Rotate, password); return f.render("") },
+		"command": func(f fixture) stack { f.command((*Editor).Rotate, password); return f.render("") },
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)
@@ -103,13 +103,13 @@ func TestLostRecordOfAnInputRemakesNothing(t *testing.T) {
 func TestImportedValuesStayUntilTheirInputRotates(t *testing.T) {
 	f := newFixture(t)
 	f.render("")
-	f.change(func(tx *Tx) error {
-		return second(tx.Import([]Given{{ID: url, Bytes: []byte("live:live")}, {ID: password, Bytes: []byte("live")}}, true))
+	f.change(func(ed *Editor) error {
+		return second(ed.Import([]Given{{ID: url, Bytes: []byte("live:live")}, {ID: password, Bytes: []byte("live")}}, true))
 	})
 	equal(t, "imported", f.render("").url, "live:live")
-	f.command((*Tx).Rotate, password)
+	f.command((*Editor).Rotate, password)
 	equal(t, "rotated", f.render("").isConsistent(), true)
-	f.command((*Tx).Restore, password)
+	f.command((*Editor).Restore, password)
 	equal(t, "restored", f.render("").url, "live:live")
 }
 
@@ -140,7 +140,7 @@ func TestDeletingAFileRotates(t *testing.T) {
 
 func TestHalfAnImportedPairIsNotReplaced(t *testing.T) {
 	f := newFixture(t)
-	f.change(func(tx *Tx) error { return second(tx.Set(Given{ID: tlsCert, Bytes: []byte("live")})) })
+	f.change(func(ed *Editor) error { return second(ed.Set(Given{ID: tlsCert, Bytes: []byte("live")})) })
 	f.renderFails("", "tls.crt was put into the store without tls/default/tls.key")
 }
 
@@ -155,10 +155,10 @@ func TestMoveKeepsHistoryAndDependents(t *testing.T) {
 	eachForm(t, func(t *testing.T, f fixture) {
 		first, rotated := f.render(""), f.render("1")
 		moved := ID{"postgres.v2", "data", "password"}
-		f.withEnv().change(func(tx *Tx) error { return second(tx.Move(password, moved)) })
+		f.withEnv().change(func(ed *Editor) error { return second(ed.Move(password, moved)) })
 		equal(t, "value", f.get(moved), rotated.password)
 		equal(t, "previous", f.read((*Tx).Previous, moved), first.password)
-		equal(t, "dependents", fmt.Sprint(f.command((*Tx).Rotate, moved).Retired), fmt.Sprint([]ID{url}))
+		equal(t, "dependents", fmt.Sprint(f.command((*Editor).Rotate, moved).Retired), fmt.Sprint([]ID{url}))
 	})
 }
 
@@ -184,10 +184,10 @@ func TestRandomHistories(t *testing.T) {
 			}
 			seen[token] = out.password
 		}
-		command := func(do func(*Tx, ID) (Outcome, error)) func(*rapid.T) {
+		command := func(do func(*Editor, ID) (Outcome, error)) func(*rapid.T) {
 			return func(t *rapid.T) {
 				id := rapid.SampledFrom([]ID{password, url, tlsKey}).Draw(t, "id")
-				_, err := open().Change(func(tx *Tx) error { return second(do(tx, id)) })
+				_, err := open().Change(ctx, func(ed *Editor) error { return second(do(ed, id)) })
 				if err == nil && id == password {
 					delete(seen, tokens[len(tokens)-1])
 					renderChecked(tokens[len(tokens)-1])
@@ -201,8 +201,8 @@ func TestRandomHistories(t *testing.T) {
 				tokens = append(tokens, fmt.Sprint(len(tokens)))
 				renderChecked(tokens[len(tokens)-1])
 			},
-			"rotate":  command((*Tx).Rotate),
-			"restore": command((*Tx).Restore),
+			"rotate":  command((*Editor).Rotate),
+			"restore": command((*Editor).Restore),
 		})
 	})
 }

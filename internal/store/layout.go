@@ -25,7 +25,7 @@ const (
 	maxFileName = 255
 )
 
-// fit joins a file's name, shortening the stem if no disk could hold it.
+// fit joins a stem and a suffix, and shortens the stem if the name would be too long.
 func fit(stem, suffix string) string {
 	if len(stem)+len(suffix) > maxFileName {
 		stem = stem[:min(len(stem), 180)] + "~" + digest([]byte(stem))[:32]
@@ -33,17 +33,18 @@ func fit(stem, suffix string) string {
 	return stem + suffix
 }
 
-func spell(id ID) string { return valuePrefix + id.Name + "." + id.Namespace + "." + id.Key }
+func fullName(id ID) string { return valuePrefix + id.Name + "." + id.Namespace + "." + id.Key }
 
 // valueFile names an entry's value in a plain store. Its other files are named
 // after this one.
-func valueFile(id ID) string { return fit(spell(id.Normal()), "") }
+func valueFile(id ID) string { return fit(fullName(id.Normal()), "") }
 
-// pinFile keeps an empty namespace empty, as lok8s does.
-func pinFile(id ID) string { return fit(spell(id), pinSuffix) }
+// pinFile names the file with the digest of the command that made a value. It
+// keeps an empty namespace empty, as lok8s does.
+func pinFile(id ID) string { return fit(fullName(id), pinSuffix) }
 
-// recordFile is in lower case, so that names that would meet on some disks meet
-// on all.
+// recordFile is in lower case, so that names that collide on a disk that ignores
+// case are found to collide on every disk.
 func recordFile(file string) string {
 	return recordsDir + "/" + fit(strings.ToLower(file), recordSuffix)
 }
@@ -62,14 +63,6 @@ func sealedFile(id ID) string {
 func ageFile(name string) string {
 	base := strings.LastIndex(name, "/") + 1
 	return name[:base] + fit(name[base:], ageSuffix)
-}
-
-// stored names a file as this store keeps it.
-func (tx *Tx) stored(name string) string {
-	if tx.encrypted() {
-		return ageFile(name)
-	}
-	return name
 }
 
 func isValueFile(name string) bool { return strings.HasPrefix(name, valuePrefix) }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -56,10 +57,10 @@ type inFolder struct {
 
 func (f *inFolder) String() string { return "the store " + f.Dir }
 
-func (f *inFolder) open(lock bool) (files, error) {
+func (f *inFolder) Open(ctx context.Context, write bool) (Snapshot, error) {
 	open := f.Snapshot
-	if lock {
-		open = f.Lock
+	if write {
+		open = func() (*folder.View, error) { return f.Lock(ctx) }
 	}
 	view, err := open()
 	if err == nil {
@@ -71,7 +72,7 @@ func (f *inFolder) open(lock bool) (files, error) {
 		return nil, f.missing()
 	case statErr == nil && !info.IsDir():
 		return nil, fmt.Errorf("%s is a file, not a folder; for a Store resource, say store: package in the config", f)
-	case lock:
+	case write:
 		return nil, fmt.Errorf("%s can't be written: %w%s", f, err, f.accessHint(err))
 	default:
 		return nil, fmt.Errorf("%s can't be read: %w%s", f, err, f.accessHint(err))

@@ -61,61 +61,46 @@ func (s *Store) owner() *owner {
 // checkOwner refuses values that arrived from upstream. A fetched package has an
 // upstream that its source didn't have, so that tells them apart even where the
 // two share a name.
-func (tx *Tx) checkOwner() error {
-	p := tx.store.pkg
-	if p == nil || p.Upstream == "" || tx.store.options.AcceptForeign {
+func (v *volume) checkOwner() error {
+	p := v.store.pkg
+	if p == nil || p.Upstream == "" || v.store.options.AcceptForeign {
 		return nil
 	}
-	for _, dir := range []string{recordsDir, sealedDir} {
-		names, err := tx.list(dir)
-		if err != nil {
-			return err
+	for _, name := range append(v.files.list(recordsDir), v.files.list(sealedDir)...) {
+		var r record // a sealed record has the same field for its owner
+		if decode(v.files.read(name), &r) != nil || r.Owner == nil || r.Owner.Upstream == p.Upstream {
+			continue
 		}
-		for _, name := range names {
-			var r record // the part that both kinds share
-			content, _ := tx.read(name)
-			if decode(content, &r) == nil && r.Owner != nil && r.Owner.Upstream != p.Upstream {
-				return tx.foreign(r)
-			}
+		what := "a sealed Secret"
+		if r.Name != "" {
+			what = r.String()
 		}
+		return fmt.Errorf("%s holds values that came from upstream, where others know them: %s was stored by the package %q; "+
+			"after \"kpt pkg update\", restore your own Store file from Git; after \"kpt pkg get\", start afresh: delete that file "+
+			"and the generated Secrets, and run \"mintage store init --package\"; if the values are yours and only the upstream "+
+			"has moved, run \"mintage store adopt\"", v, what, r.Owner.Name)
 	}
 	return nil
 }
 
-func (tx *Tx) foreign(r record) error {
-	what := "a sealed Secret"
-	if r.Name != "" {
-		what = r.String()
-	}
-	return fmt.Errorf("%s holds values that came from upstream, where others know them: %s was stored by the package %q; "+
-		"after \"kpt pkg update\", restore your own Store file from Git; after \"kpt pkg get\", start afresh: delete that file "+
-		"and the generated Secrets, and run \"mintage store init --package\"; if the values are yours and only the upstream "+
-		"has moved, run \"mintage store adopt\"", tx.store.backend, what, r.Owner.Name)
-}
-
 // Adopt makes the package the owner of all that its Store holds, and returns
 // the entries that had another. The store is opened with AcceptForeign.
-func (tx *Tx) Adopt() ([]ID, error) {
-	own := tx.store.owner()
+func (ed *Editor) Adopt() (adopted []ID, err error) {
+	own := ed.vol.store.owner()
 	if own == nil {
-		return nil, fmt.Errorf("%s is a folder, and only a package's Store has an owner; name its file with --store", tx.store.backend)
+		return nil, fmt.Errorf("%s is a folder, and only a package's Store has an owner; name its file with --store", ed.vol)
 	}
-	entries, err := tx.all()
-	if err != nil {
-		return nil, err
-	}
-	var adopted []ID
+	entries, err := ed.entries.all()
 	for _, e := range entries {
 		if e.Owner != nil && *e.Owner != *own {
 			e.Owner, adopted = own, append(adopted, e.ID)
-			tx.save(e)
+			e.save()
 		}
 	}
-	names, err := tx.list(sealedDir)
-	for _, name := range names {
-		if sealed, _ := tx.readSealed(name); sealed != nil && sealed.Owner != nil && *sealed.Owner != *own {
+	for _, name := range ed.files.list(sealedDir) {
+		if sealed, _ := ed.vol.readSealed(name); sealed != nil && sealed.Owner != nil && *sealed.Owner != *own {
 			sealed.Owner = own
-			tx.write(name, encode(sealed))
+			ed.files.write(name, encode(sealed))
 		}
 	}
 	return adopted, err

@@ -11,82 +11,58 @@ import (
 // Pin returns the hex digest in an entry's pin, or "" if it has none. The
 // namespace is as the config writes it.
 func (tx *Tx) Pin(id ID) (string, error) {
-	defer tx.guard()()
-	name, content, err := tx.findPin(id)
-	if content == nil {
+	name, err := tx.findPin(id)
+	if err != nil || !tx.files.has(name) {
 		return "", err
 	}
-	plain, err := tx.unwrap(name, content)
-	if err != nil {
-		return "", err
-	}
+	plain, err := tx.vol.cipher.Decrypt(name, tx.files.read(name))
 	pin := strings.TrimSpace(string(plain))
 	if _, err := hex.DecodeString(pin); err != nil {
-		return "", tx.damaged(name, plain)
+		return "", tx.files.damaged(name, plain)
 	}
-	return pin, nil
+	return pin, err
 }
 
 // SetPin writes an entry's pin, unless it is already so.
 func (tx *Tx) SetPin(id ID, pin string) error {
-	if old, err := tx.Pin(id); err == nil && old == pin {
-		return nil
-	}
-	defer tx.guard()()
-	name, _, err := tx.findPin(id)
-	if err != nil {
+	name, err := tx.findPin(id)
+	if old, oldErr := tx.Pin(id); err != nil || oldErr == nil && old == pin {
 		return err
 	}
 	if err := tx.mayWrite("the pin of " + id.String()); err != nil {
 		return err
 	}
-	content, err := tx.wrap([]byte(pin + "\n"))
+	content, err := tx.vol.cipher.Encrypt([]byte(pin + "\n"))
 	if err == nil {
-		tx.write(name, content)
+		tx.files.write(name, content)
 	}
 	return err
 }
 
-// findPin returns an entry's pin, or the name for a new one.
-func (tx *Tx) findPin(id ID) (name string, content []byte, err error) {
+// findPin returns the file of an entry's pin, or the file for a new one.
+func (tx *Tx) findPin(id ID) (string, error) {
 	if _, err := tx.entry(id); err != nil {
-		return "", nil, err
+		return "", err
 	}
-	lookalike := id.Normal().withKey(id.Key + pinSuffix)
-	if tx.hasRecord(valueFile(lookalike)) {
-		return "", nil, collision(id, lookalike)
+	if lookalike := id.Normal().withKey(id.Key + pinSuffix); tx.vol.hasRecord(valueFile(lookalike)) {
+		return "", collision(id, lookalike)
 	}
-	if err := tx.claim(pinFile(id.Normal()), id.Normal()); err != nil {
-		return "", nil, err
-	}
-	for _, name := range append([]string{tx.stored(pinFile(id))}, tx.pinFiles(id)...) {
-		if content, err := tx.read(name); content != nil || err != nil {
-			return name, content, err
+	err, own := tx.entries.claim(pinFile(id.Normal()), id.Normal()), tx.vol.stored(pinFile(id))
+	for _, name := range append([]string{own}, tx.vol.pinFiles(id)...) {
+		if tx.files.has(name) {
+			return name, err
 		}
 	}
-	return tx.stored(pinFile(id)), nil, nil
+	return own, err
 }
 
 // pinFiles returns where an entry's pin may be: the default namespace has two spellings.
-func (tx *Tx) pinFiles(id ID) []string {
-	var names []string
-	if id = id.Normal(); !tx.hasRecord(pinFile(id)) {
-		names = append(names, tx.stored(pinFile(id)))
+func (v *volume) pinFiles(id ID) (names []string) {
+	if id = id.Normal(); !v.hasRecord(pinFile(id)) {
+		names = append(names, v.stored(pinFile(id)))
 	}
 	if id.Namespace == defaultNamespace {
-		id.Namespace = ""
-		names = append(names, tx.stored(pinFile(id)))
+		names = append(names, v.stored(pinFile(ID{Name: id.Name, Key: id.Key})))
 	}
 	return names
-}
-
-// checkIsNoPin keeps the pin of KEY from being taken for the value of KEY.sha.
-func (tx *Tx) checkIsNoPin(e *entry) error {
-	key, isLookalike := strings.CutSuffix(e.Key, pinSuffix)
-	if isLookalike && !e.recorded && e.content != nil {
-		if pinned, _ := tx.read(tx.stored(valueFile(e.withKey(key)))); pinned != nil {
-			return collision(e.withKey(key), e.ID)
-		}
-	}
-	return nil
 }

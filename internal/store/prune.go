@@ -3,27 +3,27 @@ package store
 import "slices"
 
 // Unneeded returns the entries with a value that is none of needed.
-func (tx *Tx) Unneeded(needed []ID) ([]ID, error) {
+func (ed *Editor) Unneeded(needed []ID) ([]ID, error) {
 	files := map[string]bool{}
 	for _, id := range needed {
 		files[valueFile(id)] = true
 	}
-	entries, err := tx.all()
+	entries, err := ed.entries.all()
 	return idsOf(slices.DeleteFunc(entries, func(e *entry) bool { return e.Value == nil || files[e.file] })), err
 }
 
 // Prune retires entries that Unneeded has returned.
-func (tx *Tx) Prune(ids []ID) {
+func (ed *Editor) Prune(ids []ID) {
 	for _, id := range ids {
-		tx.retire(tx.entries[valueFile(id)], byPrune)
+		ed.entries.loaded[valueFile(id)].retire(byPrune)
 	}
 }
 
 // Purge erases every retired value for good, and returns the entries that had
 // any. Of an entry that is still needed, the tokens stay on record, so that an
 // old one is an error and not a rotation.
-func (tx *Tx) Purge(needed []ID) ([]ID, error) {
-	entries, err := tx.all()
+func (ed *Editor) Purge(needed []ID) ([]ID, error) {
+	entries, err := ed.entries.all()
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +36,7 @@ func (tx *Tx) Purge(needed []ID) ([]ID, error) {
 		for _, g := range e.Earlier {
 			if !g.Erased {
 				g.Erased, g.Recipe, purged = true, nil, append(purged, e)
-				tx.save(e)
+				e.save()
 			}
 		}
 		if e.Value != nil {
@@ -47,18 +47,12 @@ func (tx *Tx) Purge(needed []ID) ([]ID, error) {
 		if e.Value != nil || files[e.file] || e.hidden != nil {
 			continue
 		}
-		for _, pin := range tx.pinFiles(e.ID) {
-			tx.remove(pin)
-		}
+		ed.files.remove(ed.vol.pinFiles(e.ID)...)
 		if !secrets[sealedFile(e.ID)] {
-			tx.remove(sealedFile(e.ID))
+			ed.files.remove(sealedFile(e.ID))
 		}
-		tx.forget(e)
+		ed.entries.forget(e)
 	}
-	// By the files, so that those of a lost record go too.
-	earlier, err := tx.list(earlierDir)
-	for _, name := range earlier {
-		tx.remove(name)
-	}
-	return idsOf(purged), err
+	ed.files.remove(ed.files.list(earlierDir)...) // also the files whose record is lost
+	return idsOf(purged), nil
 }

@@ -1,10 +1,13 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"mintage.dev/mintage/internal/keys"
 )
 
 // Recoded says what Encrypt or Rekey did.
@@ -17,34 +20,34 @@ type Recoded struct {
 
 // Encrypt encrypts a plain store. In one that already has these recipients, it
 // encrypts the plain files that were put there since.
-func (tx *Tx) Encrypt(recipients []string) (Recoded, error) {
-	wanted, _, err := parseRecipients(recipients)
+func (ed *Editor) Encrypt(recipients []string) (Recoded, error) {
+	wanted, _, err := keys.ParseRecipients(recipients)
 	if err != nil {
 		return Recoded{}, err
 	}
-	if tx.encrypted() && !slices.Equal(wanted, tx.header.Recipients) {
-		return Recoded{}, fmt.Errorf("%s is already encrypted, for other recipients; \"mintage store rekey\" changes them", tx.store.backend)
+	if ed.vol.encrypted() && !slices.Equal(wanted, ed.vol.header.Recipients) {
+		return Recoded{}, fmt.Errorf("%s is already encrypted, for other recipients; \"mintage store rekey\" changes them", ed.vol)
 	}
-	return tx.recode(wanted, &recoder{tx: tx, onlyPlain: tx.encrypted()})
+	return ed.recode(wanted, &recoder{ed: ed, onlyPlain: ed.vol.encrypted()})
 }
 
 // Rekey encrypts an encrypted store anew, for other recipients. With the same
 // ones it catches up on values that a merge has brought in.
-func (tx *Tx) Rekey(recipients []string) (Recoded, error) {
-	wanted, _, err := parseRecipients(recipients)
+func (ed *Editor) Rekey(recipients []string) (Recoded, error) {
+	wanted, _, err := keys.ParseRecipients(recipients)
 	if err != nil {
 		return Recoded{}, err
 	}
-	if !tx.encrypted() {
-		return Recoded{}, fmt.Errorf("%s is not encrypted; run \"mintage store encrypt\"", tx.store.backend)
+	if !ed.vol.encrypted() {
+		return Recoded{}, fmt.Errorf("%s is not encrypted; run \"mintage store encrypt\"", ed.vol)
 	}
 	// A repeat after an interruption may come with an identity that was just removed.
-	return tx.recode(wanted, &recoder{tx: tx, lenient: slices.Equal(wanted, tx.header.Recipients)})
+	return ed.recode(wanted, &recoder{ed: ed, lenient: slices.Equal(wanted, ed.vol.header.Recipients)})
 }
 
 // recoder opens all that is secret under the old header, to write it under the new.
 type recoder struct {
-	tx        *Tx
+	ed        *Editor
 	onlyPlain bool // leave what is encrypted as it is
 	lenient   bool // leave what the identity doesn't open as it is
 	files     int
@@ -57,49 +60,45 @@ type secret struct {
 	write func(content []byte)
 }
 
-func (tx *Tx) recode(recipients []string, r *recoder) (Recoded, error) {
+func (ed *Editor) recode(recipients []string, r *recoder) (Recoded, error) {
 	if len(recipients) == 0 {
 		return Recoded{}, errors.New("there is no recipient; give at least one")
 	}
-	if err := tx.adoptFound(); err != nil {
-		return Recoded{}, err
-	}
-	entries, err := tx.all()
+	ed.entries.adoptFound()
+	entries, err := ed.entries.all()
 	if err != nil {
 		return Recoded{}, err
 	}
-	for _, open := range []func() error{r.openFiles, r.openSealed, func() error { return r.openRecipes(entries) }} {
-		if err := open(); err != nil {
-			return Recoded{}, err
-		}
+	if err := cmp.Or(r.openFiles(), r.openSealed(), r.openRecipes(entries)); err != nil {
+		return Recoded{}, err
 	}
-	removed := slices.DeleteFunc(slices.Clone(tx.header.Recipients), func(old string) bool { return slices.Contains(recipients, old) })
-	if !slices.Equal(recipients, tx.header.Recipients) || tx.newHeader {
-		if err := tx.setHeader(header{Format: format, ID: tx.header.ID, Recipients: recipients}); err != nil {
+	removed := slices.DeleteFunc(slices.Clone(ed.vol.header.Recipients), func(old string) bool { return slices.Contains(recipients, old) })
+	if !slices.Equal(recipients, ed.vol.header.Recipients) || ed.vol.newHeader {
+		if err := ed.vol.setRecipients(recipients); err != nil {
 			return Recoded{}, err
 		}
-		tx.newHeader, tx.hasIdentity = true, nil
-		tx.write(headerFile, encode(tx.header))
+		ed.vol.newHeader = true
+		ed.files.write(headerFile, encode(ed.vol.header))
 	}
 	for _, s := range r.secrets {
-		content, err := tx.wrap(s.plain)
+		content, err := ed.vol.cipher.Encrypt(s.plain)
 		if err != nil {
 			return Recoded{}, err
 		}
 		s.write(content)
 	}
 	for _, e := range entries {
-		if content := tx.changes[ageFile(e.file)]; content != nil && e.Value != nil {
-			tx.noteEdit(e)
+		if content := ed.files.changes[ageFile(e.file)]; content != nil && e.Value != nil {
+			e.noteEdit()
 			e.content, e.stray, e.Value.Sum = content, "", digest(content)
 		}
-		if !r.onlyPlain || tx.changes[ageFile(e.file)] != nil {
-			tx.save(e)
+		if !r.onlyPlain || ed.files.changes[ageFile(e.file)] != nil {
+			e.save()
 		}
 	}
-	tx.warnings = slices.DeleteFunc(tx.warnings, func(w string) bool { return strings.HasSuffix(w, strayAdvice) })
+	ed.vol.warnings = slices.DeleteFunc(ed.vol.warnings, func(w string) bool { return strings.HasSuffix(w, strayAdvice) })
 	if r.skipped > 0 {
-		tx.warnf("the store already has these recipients; %d secrets that the identity doesn't open were left as they are", r.skipped)
+		ed.vol.warnf("the store already has these recipients; %d secrets that the identity doesn't open were left as they are", r.skipped)
 	}
 	return Recoded{Files: r.files, Removed: removed}, nil
 }
@@ -111,9 +110,9 @@ func (r *recoder) open(name string, content []byte, isEncrypted bool, write func
 	}
 	var err error
 	if isEncrypted {
-		content, err = r.tx.decrypt(name, content)
+		content, err = r.ed.vol.age.Decrypt(name, content)
 	} else if hasConflict(content) {
-		err = r.tx.damaged(name, content)
+		err = r.ed.files.damaged(name, content)
 	}
 	if r.lenient && errors.Is(err, errWrongIdentity) {
 		r.skipped++
@@ -125,33 +124,22 @@ func (r *recoder) open(name string, content []byte, isEncrypted bool, write func
 
 // openFiles goes by the files and not by the records, so that none is missed.
 func (r *recoder) openFiles() error {
-	tx := r.tx
-	names, err := tx.list(".")
-	if err != nil {
-		return err
-	}
-	earlier, err := tx.list(earlierDir)
-	if err != nil {
-		return err
-	}
+	ed := r.ed
+	names, earlier := ed.files.list("."), ed.files.list(earlierDir)
 	if slices.Contains(names, lok8sAllowFile) {
-		tx.remove(lok8sAllowFile) // it repeats the pins, and lok8s can't use the store any more
+		ed.files.remove(lok8sAllowFile) // it repeats the pins, and lok8s can't use the store any more
 	}
 	var obsolete []string
 	for _, name := range append(slices.DeleteFunc(names, func(name string) bool { return !isValueFile(name) }), earlier...) {
-		if strings.HasSuffix(name, lok8sCopySuffix) && !tx.hasRecord(name) {
-			tx.warnf("lok8s's .enc copies in %s were left as they are; delete them once you no longer need them", tx.store.backend)
+		if strings.HasSuffix(name, lok8sCopySuffix) && !ed.vol.hasRecord(name) {
+			ed.vol.warnf("lok8s's .enc copies in %s were left as they are; delete them once you no longer need them", ed.vol)
 			continue
 		}
-		content, err := tx.read(name)
-		if err != nil {
-			return err
-		}
-		target, isEncrypted := name, tx.isCiphertext(name)
+		target, isEncrypted := name, ed.vol.isCiphertext(name)
 		if !isEncrypted {
 			target, obsolete = ageFile(name), append(obsolete, name)
 		}
-		queued, err := r.open(name, content, isEncrypted, func(content []byte) { tx.write(target, content) })
+		queued, err := r.open(name, ed.files.read(name), isEncrypted, func(content []byte) { ed.files.write(target, content) })
 		if err != nil {
 			return err
 		}
@@ -159,9 +147,7 @@ func (r *recoder) openFiles() error {
 			r.files++
 		}
 	}
-	for _, name := range obsolete {
-		tx.remove(name)
-	}
+	ed.files.remove(obsolete...)
 	return nil
 }
 
@@ -171,7 +157,7 @@ func (r *recoder) openRecipes(entries []*entry) error {
 			if g.Recipe == nil {
 				continue
 			}
-			if _, err := r.open(e.recordFile, g.Recipe, isAge(g.Recipe), func(content []byte) { g.Recipe = content }); err != nil {
+			if _, err := r.open(e.recordFile, g.Recipe, keys.IsEncrypted(g.Recipe), func(content []byte) { g.Recipe = content }); err != nil {
 				return err
 			}
 		}
@@ -180,16 +166,12 @@ func (r *recoder) openRecipes(entries []*entry) error {
 }
 
 func (r *recoder) openSealed() error {
-	names, err := r.tx.list(sealedDir)
-	if err != nil {
-		return err
-	}
-	for _, name := range slices.DeleteFunc(names, func(name string) bool { return !strings.HasSuffix(name, recordSuffix) }) {
-		sealed, err := r.tx.readSealed(name)
+	for _, name := range slices.DeleteFunc(r.ed.files.list(sealedDir), func(name string) bool { return !strings.HasSuffix(name, recordSuffix) }) {
+		sealed, err := r.ed.vol.readSealed(name)
 		if err == nil && sealed != nil && sealed.Private != nil {
-			_, err = r.open(name, sealed.Private, isAge(sealed.Private), func(content []byte) {
+			_, err = r.open(name, sealed.Private, keys.IsEncrypted(sealed.Private), func(content []byte) {
 				sealed.Private = content
-				r.tx.write(name, encode(sealed))
+				r.ed.files.write(name, encode(sealed))
 			})
 		}
 		if err != nil {

@@ -73,6 +73,9 @@ func (r reason) isUndoable() bool {
 	return r == byRotate || r == bySet || r == byImport || r == byPrune
 }
 
+// isGiven reports whether the user supplied the value.
+func (g *generation) isGiven() bool { return g.Source == string(bySet) || g.Source == string(byImport) }
+
 // isRevivable says that the value is right again once its inputs are back.
 func (r reason) isRevivable() bool { return r == byInput || r == byBranch }
 
@@ -140,20 +143,12 @@ func encode(v any) []byte {
 	return append(line, '\n')
 }
 
-// decode withholds json's own errors, which quote their input.
+// decode replaces json's own errors, because they quote their input.
 func decode(content []byte, v any) error {
 	if json.Unmarshal(content, v) != nil {
 		return errors.New("it is not the expected JSON")
 	}
 	return nil
-}
-
-func (tx *Tx) damaged(name string, content []byte) error {
-	if hasConflict(content) {
-		return fmt.Errorf("%s in %s holds a merge conflict; take all files of that entry from one side, "+
-			"as with git checkout --ours", name, tx.store.backend)
-	}
-	return fmt.Errorf("%s in %s is damaged; restore it from Git or a backup", name, tx.store.backend)
 }
 
 func hasConflict(content []byte) bool {

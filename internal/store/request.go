@@ -1,20 +1,5 @@
 package store
 
-import "errors"
-
-// The errors that callers tell apart with errors.Is. Any other error is a
-// complete message for the user, and names its entry.
-var (
-	// ErrUnavailable says to give up on this value without a word: either the
-	// pass will be repeated under the lock, or Tx.Err tells the user why.
-	ErrUnavailable = errors.New("the store is not available")
-	// ErrMissing says that there is no value, and none was to be minted.
-	ErrMissing = errors.New("not in the store")
-	// ErrNoIdentity says that the value exists, but is encrypted and there is
-	// no identity to try.
-	ErrNoIdentity = errors.New("there is no identity to open it")
-)
-
 // Request asks for "this value, or mint it with this function".
 type Request struct {
 	// IDs is one entry, or several that are only ever minted together, such as
@@ -38,7 +23,7 @@ type Request struct {
 	// AllowEmpty accepts an empty file as a value.
 	AllowEmpty bool
 	// Mint returns one new value for each of IDs. It is called at most once,
-	// only under the store's lock, and its error is returned as it is. If it is
+	// only in a Tx that may write, and its error is returned as it is. If it is
 	// nil, as in a frozen run, a value to be minted is ErrMissing.
 	Mint func() ([][]byte, error)
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -58,12 +59,12 @@ func (r inResource) String() string {
 	return fmt.Sprintf("the package's Store %q", node.Text(r.doc, "metadata", "name"))
 }
 
-func (r inResource) open(lock bool) (files, error) {
+func (r inResource) Open(_ context.Context, write bool) (Snapshot, error) {
 	switch {
 	case r.doc == nil:
 		return nil, errors.New("the config says store: package, but the package has no Store; restore its file, or to start " +
 			"with new values run \"mintage store init --package\", or add a file with these lines:\n" + threeLines)
-	case lock && r.pkg.NoPersist != "":
+	case write && r.pkg.NoPersist != "":
 		return nil, fmt.Errorf("a change to %s would be lost: %s", r, r.pkg.NoPersist)
 	}
 	f := resourceFiles{doc: r.doc, files: map[string][]byte{}}
@@ -121,7 +122,7 @@ func (f resourceFiles) Torn() bool { return false }
 
 func (f resourceFiles) Close() {}
 
-func (f resourceFiles) Commit(_ string, changes folder.Changes) error {
+func (f resourceFiles) Commit(_ context.Context, _ string, changes folder.Changes) error {
 	maps.Copy(f.files, changes)
 	maps.DeleteFunc(f.files, func(_ string, content []byte) bool { return content == nil })
 	values, records := map[string]string{}, map[string]string{}

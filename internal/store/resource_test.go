@@ -33,7 +33,7 @@ func TestPackageStoreFollowsItsConfigsRecipients(t *testing.T) {
 	key, doc := newKey(t), NewResource()
 	o := newFixture(t).withKey(key).Options
 	warnings := func() []string {
-		warnings, err := InPackage(doc, Package{}, o).View(func(*Tx) error { return nil })
+		warnings, err := InPackage(doc, Package{}, o).View(ctx, func(*Editor) error { return nil })
 		check(t, err)
 		return warnings
 	}
@@ -64,7 +64,7 @@ func TestValuesFromUpstreamAreRefused(t *testing.T) {
 
 	adopting := o
 	adopting.AcceptForeign = true
-	check(t, second(InPackage(doc, fetched, adopting).Change(func(tx *Tx) error { return second(tx.Adopt()) })))
+	check(t, second(InPackage(doc, fetched, adopting).Change(ctx, func(ed *Editor) error { return second(ed.Adopt()) })))
 	again, err := render(InPackage(doc, fetched, o), "")
 	check(t, err)
 	equal(t, "output", again, first)

@@ -21,18 +21,17 @@ type sealedRecord struct {
 
 // Sealed returns what PutSealed kept for a Secret, and whether it did.
 func (tx *Tx) Sealed(name, namespace string) (Sealed, bool, error) {
-	defer tx.guard()()
 	file, err := tx.sealedFile(name, namespace)
 	if err != nil {
 		return Sealed{}, false, err
 	}
-	r, err := tx.readSealed(file)
+	r, err := tx.vol.readSealed(file)
 	if r == nil {
 		return Sealed{}, false, err
 	}
 	s := Sealed{Public: r.Public}
-	if r.Private != nil && tx.canRead() {
-		s.Private, err = tx.unwrap(file, r.Private)
+	if r.Private != nil && tx.vol.cipher.CanDecrypt() {
+		s.Private, err = tx.vol.cipher.Decrypt(file, r.Private)
 	}
 	return s, err == nil, err
 }
@@ -43,7 +42,6 @@ func (tx *Tx) PutSealed(name, namespace string, s Sealed) error {
 	if ok && bytes.Equal(old.Public, s.Public) && bytes.Equal(old.Private, s.Private) {
 		return nil
 	}
-	defer tx.guard()()
 	file, err := tx.sealedFile(name, namespace)
 	if err != nil {
 		return err
@@ -51,13 +49,13 @@ func (tx *Tx) PutSealed(name, namespace string, s Sealed) error {
 	if err := tx.mayWrite("the sealed Secret " + cmp.Or(namespace, defaultNamespace) + "/" + name); err != nil {
 		return err
 	}
-	r := sealedRecord{Owner: tx.store.owner(), Public: s.Public}
+	r := sealedRecord{Owner: tx.vol.store.owner(), Public: s.Public}
 	if len(s.Private) > 0 {
-		if r.Private, err = tx.wrap(s.Private); err != nil {
+		if r.Private, err = tx.vol.cipher.Encrypt(s.Private); err != nil {
 			return err
 		}
 	}
-	tx.write(file, encode(r))
+	tx.files.write(file, encode(r))
 	return nil
 }
 
@@ -69,14 +67,14 @@ func (tx *Tx) sealedFile(name, namespace string) (string, error) {
 	return sealedFile(id), tx.need()
 }
 
-func (tx *Tx) readSealed(file string) (*sealedRecord, error) {
-	content, err := tx.read(file)
+func (v *volume) readSealed(file string) (*sealedRecord, error) {
+	content := v.files.read(file)
 	if content == nil {
-		return nil, err
+		return nil, v.files.err
 	}
 	var r sealedRecord
 	if decode(content, &r) != nil {
-		return nil, tx.damaged(file, content)
+		return nil, v.files.damaged(file, content)
 	}
 	return &r, nil
 }

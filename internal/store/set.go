@@ -27,33 +27,30 @@ type Given struct {
 	Token string
 }
 
-// isGiven reports whether the user supplied the value.
-func (g *generation) isGiven() bool { return g.Source == string(bySet) || g.Source == string(byImport) }
-
 // Set gives an entry a value, and keeps the one it had among the earlier ones.
-func (tx *Tx) Set(value Given) (Outcome, error) { return tx.give([]Given{value}, bySet, true) }
+func (ed *Editor) Set(value Given) (Outcome, error) { return ed.give([]Given{value}, bySet, true) }
 
 // Import is Set for many values, but replaces a different one only by force.
-func (tx *Tx) Import(values []Given, force bool) (Outcome, error) {
-	return tx.give(values, byImport, force)
+func (ed *Editor) Import(values []Given, force bool) (Outcome, error) {
+	return ed.give(values, byImport, force)
 }
 
-func (tx *Tx) give(values []Given, how reason, force bool) (Outcome, error) {
+func (ed *Editor) give(values []Given, how reason, force bool) (Outcome, error) {
 	var changed, confirmed []*entry
 	var refusals []error
 	for _, value := range values {
-		e, err := tx.entry(value.ID)
+		e, err := ed.entries.get(value.ID)
 		if err != nil {
 			return Outcome{}, err
 		}
 		token := cmp.Or(value.Token, e.latestToken())
 		if e.Value != nil {
-			old, err := tx.bytesOf(e, e.Value)
+			old, err := e.valueOf(e.ID, e.Value)
 			switch {
-			case err == nil && bytes.Equal(old, value.Bytes):
+			case err == nil && bytes.Equal(old.Bytes, value.Bytes):
 				if e.Value.Token != token {
 					e.Value.Token = token
-					tx.save(e)
+					e.save()
 				}
 				confirmed = append(confirmed, e)
 				continue
@@ -67,17 +64,15 @@ func (tx *Tx) give(values []Given, how reason, force bool) (Outcome, error) {
 			return Outcome{}, e.hidden
 		}
 		if e.last() != nil {
-			if err := tx.adoptFound(); err != nil {
-				return Outcome{}, err
-			}
+			ed.entries.adoptFound()
 		}
-		g := tx.newGeneration(e, string(how), token)
+		g := e.newGeneration(string(how), token)
 		if e.Value != nil {
 			g.Group = e.Value.Group
 		}
-		tx.retire(e, how)
+		e.retire(how)
 		e.Value, changed = g, append(changed, e)
-		if err := tx.put(e, g, value.Bytes); err != nil {
+		if err := e.put(g, value.Bytes); err != nil {
 			return Outcome{}, err
 		}
 	}
@@ -85,13 +80,11 @@ func (tx *Tx) give(values []Given, how reason, force bool) (Outcome, error) {
 		return Outcome{}, errors.Join(refusals...)
 	}
 	for _, e := range confirmed {
-		// The user says that it goes with the new values, whatever it was made from.
-		if e.Value.isMadeFrom(changed) || len(e.Value.Inputs) == 0 && slices.ContainsFunc(changed, (*entry).wasReplaced) {
-			e.Value.Inputs, e.Value.Recipe, e.Value.Created = nil, nil, tx.now
-			tx.save(e)
+		// It was given together with the new values, so it must not be made again from them.
+		if e.Value.isMadeFrom(changed) || len(e.Value.Inputs) == 0 && slices.ContainsFunc(changed, func(e *entry) bool { return e.Value.Replaces }) {
+			e.Value.Inputs, e.Value.Recipe, e.Value.Created = nil, nil, ed.vol.now
+			e.save()
 		}
 	}
-	return tx.settle(changed)
+	return ed.settle(changed)
 }
-
-func (e *entry) wasReplaced() bool { return e.Value.Replaces }

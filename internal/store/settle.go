@@ -4,8 +4,8 @@ import "slices"
 
 // settle follows a command's changes through all that was made from them, in
 // whichever package.
-func (tx *Tx) settle(changed []*entry) (Outcome, error) {
-	entries, err := tx.all()
+func (ed *Editor) settle(changed []*entry) (Outcome, error) {
+	entries, err := ed.entries.all()
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -26,12 +26,12 @@ func (tx *Tx) settle(changed []*entry) (Outcome, error) {
 	retired, revived := map[*entry]bool{}, map[*entry]bool{}
 	for queue := slices.Clone(changed); len(queue) > 0; queue = queue[1:] {
 		for _, e := range dependents[queue[0].ID] {
-			if e.Value != nil && !retired[e] && e.Value.isMadeFrom(queue[:1]) && !tx.hasInputsOf(e.Value) {
-				tx.retire(e, byInput)
+			if e.Value != nil && !retired[e] && e.Value.isMadeFrom(queue[:1]) && !ed.hasInputsOf(e.Value) {
+				e.retire(byInput)
 				retired[e], queue = true, append(queue, e)
 			}
-			if g := tx.revivable(e); g != nil && !revived[e] {
-				if err := tx.revive(e, g, byInput); err != nil {
+			if g := ed.revivable(e); g != nil && !revived[e] {
+				if err := e.revive(g, byInput); err != nil {
 					return Outcome{}, err
 				}
 				revived[e], queue = true, append(queue, e)
@@ -57,10 +57,10 @@ func (g *generation) isMadeFrom(entries []*entry) bool {
 	})
 }
 
-// hasInputsOf reports whether all that g was made from is still what others see.
-func (tx *Tx) hasInputsOf(g *generation) bool {
+// hasInputsOf reports whether all that g was made from is still the newest value of its entry.
+func (ed *Editor) hasInputsOf(g *generation) bool {
 	for _, in := range g.Inputs {
-		e := tx.entries[valueFile(in.ID)]
+		e := ed.entries.loaded[valueFile(in.ID)]
 		if e == nil || e.Value == nil {
 			return false
 		}
@@ -77,12 +77,12 @@ func (tx *Tx) hasInputsOf(g *generation) bool {
 
 // revivable returns the earlier value that goes with the present inputs of an
 // entry that lost its value to them, or nil.
-func (tx *Tx) revivable(e *entry) *generation {
+func (ed *Editor) revivable(e *entry) *generation {
 	if e.Value != nil || !e.last().Reason.isRevivable() {
 		return nil
 	}
 	for _, g := range slices.Backward(e.Earlier) {
-		if g.Reason.isRevivable() && !g.Erased && g.Token == e.latestToken() && len(g.Inputs) > 0 && tx.hasInputsOf(g) {
+		if g.Reason.isRevivable() && !g.Erased && g.Token == e.latestToken() && len(g.Inputs) > 0 && ed.hasInputsOf(g) {
 			return g
 		}
 	}

@@ -1,16 +1,21 @@
 // Package store keeps minted values: in a folder, in an encrypted folder, or in
 // a resource of the package. docs/store-format.md describes the files.
 //
-// All work is done in a Tx, which sees one consistent state of the store and
-// gathers changes until they are committed together.
+// A run works with a Tx, and a command with an Editor. Each sees one consistent
+// state of the store, and gathers changes until they are committed together.
+// Below them a catalog holds the entries, a volume the header and the Cipher,
+// and a Backend the files.
 package store
 
 import (
-	"errors"
+	"cmp"
+	"context"
+	"encoding/hex"
 	"fmt"
+	"io"
 	"sync"
 
-	"mintage.dev/mintage/internal/store/folder"
+	"mintage.dev/mintage/internal/keys"
 	"mintage.dev/mintage/internal/system"
 )
 
@@ -25,136 +30,131 @@ type Options struct {
 	Recipients   []string // from the config
 	// AcceptForeign opens a Store whose values came from upstream.
 	AcceptForeign bool
+	// Companions returns the keys that a command changes when it is given one that
+	// no record describes. found says whether the store has a value of that key.
+	Companions func(key string, found bool) []string
 }
 
 // Store is a store that is opened on first need.
 type Store struct {
 	options Options
-	backend backend
-	pkg     *Package // nil for a folder
-	keyring func() (keyring, error)
+	backend Backend
+	pkg     *Package // nil unless the store is in a package
+	keyring func() (keys.Keyring, error)
 }
 
-// backend is where a store's files are. It prints as a phrase for messages.
-type backend interface {
-	fmt.Stringer
-	open(lock bool) (files, error)
-}
-
-// files is what folder.View documents.
-type files interface {
-	Read(name string) ([]byte, error)
-	List(dir string) ([]string, error)
-	Torn() bool
-	Commit(id string, changes folder.Changes) error
-	Close()
-}
-
-func newStore(b backend, o Options) *Store {
-	find := func() (keyring, error) { return findIdentities(o.Sys, o.IdentityFile) }
+func newStore(b Backend, o Options) *Store {
+	find := func() (keys.Keyring, error) { return keys.Find(o.Sys, o.IdentityFile) }
 	return &Store{options: o, backend: b, keyring: sync.OnceValues(find)}
 }
 
 // Check fails unless the store has the id that each config demands. If none
 // does, it touches nothing.
-func (s *Store) Check() error {
+func (s *Store) Check(ctx context.Context) error {
 	if len(s.options.IDs) == 0 {
 		return nil
 	}
-	tx := s.newTx()
+	tx := s.newTx(ctx, reading)
 	defer tx.Close()
 	return tx.open()
 }
-
-// unlockedTries is how often a reader starts over before it queues for the lock.
-const unlockedTries = 5
 
 // Resolve runs fn without a lock. If fn wanted to write, or another run's
 // commit came between its reads, it runs again on a fresh Tx; only the last
 // time counts. All writes belong inside fn. The caller checks the Tx's Err,
 // commits it if all is well, and closes it.
-func (s *Store) Resolve(fn func(*Tx)) (*Tx, error) {
-	for tries := 1; ; tries++ {
-		tx := s.newTx()
+func (s *Store) Resolve(ctx context.Context, fn func(*Tx)) (*Tx, error) {
+	return s.consistently(ctx, reading, func(tx *Tx) {
+		if tx.mode == writing {
+			tx.encryptForConfig()
+		}
+		if fn(tx); tx.used && tx.vol.awaitsEncryption() {
+			_ = tx.mayWrite("the encrypted store") // so that the pass is repeated
+		}
+	})
+}
+
+// Preview is like Resolve, but takes no lock and keeps what fn writes in memory.
+// The Tx tells its Changes, and refuses to commit them. The caller closes it.
+func (s *Store) Preview(ctx context.Context, fn func(*Tx)) (*Tx, error) {
+	return s.consistently(ctx, previewing, fn)
+}
+
+const (
+	unlockedTries = 5 // before a reader that is overtaken again and again waits for the lock
+	maxTries      = 500
+)
+
+// consistently runs fn until it has seen one state of the store, and was allowed
+// all that it asked for.
+func (s *Store) consistently(ctx context.Context, m mode, fn func(*Tx)) (*Tx, error) {
+	for tries := 1; tries <= maxTries && ctx.Err() == nil; tries++ {
+		tx := s.newTx(ctx, m)
 		fn(tx)
-		torn := tx.files != nil && tx.files.Torn()
+		torn := tx.files.snapshot != nil && tx.files.snapshot.Torn()
 		if !torn && tx.wanted == "" {
 			return tx, nil
 		}
 		tx.Close()
-		if torn && tries < unlockedTries {
+		if torn && (tries < unlockedTries || m == previewing) {
 			continue
 		}
-		locked, err := s.lock()
-		switch {
-		case err == nil:
+		if locked, err := s.lock(ctx); err == nil {
 			fn(locked)
 			return locked, nil
-		case !torn:
-			tx.err = fmt.Errorf("%s has to be stored, but %w", tx.wanted, err)
+		} else if !torn {
+			tx.files.err = BrokenError{fmt.Errorf("%s has to be stored, but %w", tx.wanted, err)}
 			return tx, nil
-		case tries > 100*unlockedTries:
-			return nil, fmt.Errorf("%s keeps changing while it is read; try again", s.backend)
 		}
 	}
+	return nil, cmp.Or(ctx.Err(), fmt.Errorf("%s keeps changing while it is read; try again", s.backend))
 }
 
-// View runs a function that only reads, perhaps more than once, and returns the
+// View runs a command that only reads, perhaps more than once, and returns the
 // store's warnings.
-func (s *Store) View(fn func(*Tx) error) (warnings []string, err error) {
+func (s *Store) View(ctx context.Context, fn func(*Editor) error) (warnings []string, err error) {
 	var failure error
-	tx, err := s.Resolve(func(tx *Tx) {
-		if failure = tx.need(); failure == nil {
-			failure = fn(tx)
-		}
-	})
+	tx, err := s.consistently(ctx, reading, func(tx *Tx) { failure = tx.edit(fn) })
 	if err != nil {
 		return nil, err
 	}
 	defer tx.Close()
-	return tx.Warnings(), tx.explain(failure)
+	return tx.Warnings(), failure
 }
 
-// Change runs a function under the lock, commits what it did unless it fails,
+// Change runs a command under the lock, commits what it did unless it fails,
 // and returns the store's warnings.
-func (s *Store) Change(fn func(*Tx) error) (warnings []string, err error) {
-	tx, err := s.lock()
+func (s *Store) Change(ctx context.Context, fn func(*Editor) error) (warnings []string, err error) {
+	tx, err := s.lock(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer tx.Close()
-	if err = tx.need(); err == nil {
-		err = fn(tx)
+	tx.encryptForConfig()
+	if err := tx.edit(fn); err != nil {
+		return nil, err
 	}
-	if err != nil {
-		return nil, tx.explain(err)
-	}
-	return tx.Warnings(), tx.Commit()
+	return tx.Warnings(), tx.Commit(ctx)
 }
 
-// explain replaces ErrUnavailable by its cause.
-func (tx *Tx) explain(err error) error {
-	if errors.Is(err, ErrUnavailable) && tx.err != nil {
-		return tx.err
-	}
-	return err
-}
-
-func (s *Store) lock() (*Tx, error) {
-	// A look first: a store of a newer format is not even locked.
-	probe := s.newTx()
-	err := probe.openFiles()
-	probe.Close()
-	if err != nil {
+// lock returns a Tx that may write. It reads the header first, so that a store of
+// a newer format is not even locked.
+func (s *Store) lock(ctx context.Context) (*Tx, error) {
+	probe, tx := s.newTx(ctx, reading), s.newTx(ctx, writing)
+	err := probe.vol.open(ctx, false)
+	if probe.Close(); err != nil {
 		return nil, err
 	}
-	tx := s.newTx()
-	if tx.changeID, err = randomWord(s.options.Sys); err != nil {
+	if err := tx.open(); tx.files.snapshot == nil {
 		return nil, err
 	}
-	if tx.files, err = s.backend.open(true); err != nil {
-		return nil, err
-	}
-	tx.locked, tx.now = true, s.options.Sys.Now().UTC()
 	return tx, nil
+}
+
+func randomWord(sys system.System) (string, error) {
+	var word [8]byte
+	if _, err := io.ReadFull(sys.Rand, word[:]); err != nil {
+		return "", fmt.Errorf("there is no randomness: %w", err)
+	}
+	return hex.EncodeToString(word[:]), nil
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"maps"
@@ -10,13 +11,14 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 )
 
 func TestSecondRunTakesNoLockAndChangesNothing(t *testing.T) {
 	eachForm(t, func(t *testing.T, f fixture) {
 		first := f.render("")
 		before := f.files()
-		holder, err := Folder(f.Options).lock()
+		holder, err := Folder(f.Options).lock(ctx)
 		check(t, err)
 		equal(t, "output", f.render(""), first)
 		holder.Close()
@@ -80,11 +82,11 @@ func TestFailedRunCreatesNoStore(t *testing.T) {
 func TestStoreID(t *testing.T) {
 	f := newFixture(t)
 	f.IDs = []string{"prod"}
-	wantError(t, Folder(f.Options).Check(), "has no id", "--id prod")
+	wantError(t, Folder(f.Options).Check(ctx), "has no id", "--id prod")
 	f.IDs = nil
-	f.change(func(tx *Tx) error { return tx.Init("dev") })
+	f.change(func(ed *Editor) error { return ed.Init("dev") })
 	f.IDs = []string{"dev"}
-	check(t, Folder(f.Options).Check())
+	check(t, Folder(f.Options).Check(ctx))
 	f.IDs = []string{"dev", "prod"}
 	f.renderFails("", `has the id "dev"`, `"prod"`)
 }
@@ -116,7 +118,7 @@ func TestLok8sCopyIsNoReasonToMint(t *testing.T) {
 	f.renderFails("", "exists only as lok8s's encrypted copy")
 	f.write("Secret.db.shop.password", "decrypted")
 	equal(t, "password", f.render("").password, "decrypted")
-	f.command((*Tx).Rotate, password)
+	f.command((*Editor).Rotate, password)
 	equal(t, "kept after a rotation", f.render("").password == "decrypted", false)
 }
 
@@ -144,7 +146,7 @@ func TestLok8sTwinsKeepWorking(t *testing.T) {
 		t.Skip("this disk ignores case")
 	}
 	check(t, f.mint(lower, upper))
-	f.command((*Tx).Rotate, lower)
+	f.command((*Editor).Rotate, lower)
 	check(t, f.mint(lower))
 	check(t, f.mint(lower, upper))
 	equal(t, "the other", f.get(upper), "upper")
@@ -178,7 +180,8 @@ func TestLongNames(t *testing.T) {
 	first := map[ID]string{}
 	for _, id := range ids {
 		first[id] = f.get(id)
-		f.change(func(tx *Tx) error { return errors.Join(tx.SetPin(id, "ab"), second(tx.Rotate(id))) })
+		f.view(func(tx *Tx) error { return tx.SetPin(id, "ab") })
+		f.command((*Editor).Rotate, id)
 	}
 	check(t, f.mint(ids...))
 	f = f.encrypted()
@@ -208,7 +211,7 @@ func TestNothingLeadsOutOfTheStore(t *testing.T) {
 func TestPinsAreLok8s(t *testing.T) {
 	f := newFixture(t)
 	id := ID{Name: "job", Key: "KEY"}
-	f.change(func(tx *Tx) error { return tx.SetPin(id, "0a1b") })
+	f.view(func(tx *Tx) error { return tx.SetPin(id, "0a1b") })
 	equal(t, "pin", f.files()["Secret.job..KEY.sha"], "0a1b\n")
 	f.view(func(tx *Tx) error {
 		pin, err := tx.Pin(id.Normal())
@@ -246,7 +249,7 @@ func TestOvertakenReaderStartsOver(t *testing.T) {
 			return err
 		}
 		if passes++; passes == 1 {
-			f.command((*Tx).Rotate, tlsKey)
+			f.command((*Editor).Rotate, tlsKey)
 			f.render("")
 		}
 		key, err = tx.Get(tlsKey)
@@ -257,24 +260,24 @@ func TestOvertakenReaderStartsOver(t *testing.T) {
 
 // countingBackend notes which files are asked for.
 type countingBackend struct {
-	backend
-	files
+	Backend
+	Snapshot
 	asked *[]string
 }
 
-func (c countingBackend) open(lock bool) (_ files, err error) {
-	c.files, err = c.backend.open(lock)
+func (c countingBackend) Open(ctx context.Context, write bool) (_ Snapshot, err error) {
+	c.Snapshot, err = c.Backend.Open(ctx, write)
 	return c, err
 }
 
 func (c countingBackend) Read(name string) ([]byte, error) {
 	*c.asked = append(*c.asked, name)
-	return c.files.Read(name)
+	return c.Snapshot.Read(name)
 }
 
 func (c countingBackend) List(dir string) ([]string, error) {
 	*c.asked = append(*c.asked, "all of "+dir)
-	return c.files.List(dir)
+	return c.Snapshot.List(dir)
 }
 
 func TestWarmRunReadsOnlyItsOwnFiles(t *testing.T) {
@@ -282,7 +285,30 @@ func TestWarmRunReadsOnlyItsOwnFiles(t *testing.T) {
 	f.render("")
 	var asked []string
 	s := Folder(f.Options)
-	s.backend = countingBackend{backend: s.backend, asked: &asked}
+	s.backend = countingBackend{Backend: s.backend, asked: &asked}
 	check(t, run(s, func(tx *Tx) error { return second(tx.Obtain(Request{IDs: []ID{password}, Mint: random})) }))
 	equal(t, "files read", strings.Join(asked, " "), ".mintage/header .mintage/records/secret.db.shop.password.rec Secret.db.shop.password")
+}
+
+func TestWaitingForTheLockEndsWithTheContext(t *testing.T) {
+	f := newFixture(t)
+	holder, err := Folder(f.Options).lock(ctx)
+	check(t, err)
+	defer holder.Close()
+	brief, cancel := context.WithTimeout(ctx, 10*time.Millisecond)
+	defer cancel()
+	_, err = Folder(f.Options).Change(brief, func(*Editor) error { return nil })
+	equal(t, "timed out", errors.Is(err, context.DeadlineExceeded), true)
+}
+
+func TestNeedingTheLockIsNotBeingBroken(t *testing.T) {
+	f := newFixture(t)
+	mint := func() error {
+		tx := Folder(f.Options).newTx(ctx, reading)
+		defer tx.Close()
+		return second(obtainStack(tx, ""))
+	}
+	equal(t, "needs the lock", errors.Is(mint(), ErrNeedsLock) && !errors.As(mint(), new(BrokenError)), true)
+	f.Dir = "absent"
+	equal(t, "broken", errors.As(mint(), new(BrokenError)) && !errors.Is(mint(), ErrNeedsLock), true)
 }

@@ -1,185 +1,150 @@
 package store
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"path"
 	"slices"
 	"sync"
-	"time"
-
-	"filippo.io/age"
 
 	"mintage.dev/mintage/internal/store/folder"
 )
 
-// Tx is one consistent view of a store, and the changes to be made to it. The
-// methods for a run are safe for concurrent use; those for commands are not.
+// mode says what becomes of a Tx's writes.
+type mode int
+
+const (
+	reading    mode = iota // they are refused with ErrNeedsLock
+	previewing             // they stay in memory
+	writing                // they can be committed
+)
+
+// Tx is a run's view of a store, and the changes that the run makes to it. It is
+// for one goroutine.
 type Tx struct {
-	store    *Store
-	locked   bool
-	changeID string    // set with the lock; it marks all that this Tx writes
-	now      time.Time // set with the lock
-
-	mu     sync.Mutex
-	files  files
-	opened bool
-	used   bool
-	err    error  // why the store is of no use
-	wanted string // the first thing that an unlocked Tx wanted to write
-
-	header      header
-	newHeader   bool // header is to be written with the first change
-	recipients  []age.Recipient
-	hasIdentity *bool // nil until asked
-
-	fetched   map[string][]byte // by name; nil if absent
-	decrypted map[string][]byte // by ciphertext
-	changes   folder.Changes
-	entries   map[string]*entry // by file
-	claims    map[string]ID     // by lower-case file
-	loadedAll bool
-	adopted   bool
-	minted    []ID
-	warnings  []string
+	mode    mode
+	files   *files
+	vol     *volume
+	entries *catalog
+	open    func() error // opens and checks the store, the first time it is called
+	used    bool         // the run has asked for something that takes a store
+	wanted  string       // the first thing that a reading Tx was asked to write
+	changes map[ID]Change
 }
 
-func (s *Store) newTx() *Tx {
-	return &Tx{
-		store:     s,
-		fetched:   map[string][]byte{},
-		decrypted: map[string][]byte{},
-		changes:   folder.Changes{},
-		entries:   map[string]*entry{},
-		claims:    map[string]ID{},
+func (s *Store) newTx(ctx context.Context, m mode) *Tx {
+	f := &files{backend: s.backend, fetched: map[string][]byte{}, changes: folder.Changes{}}
+	v := &volume{store: s, files: f, cipher: noCipher{}, age: &ageCipher{keyring: s.keyring, files: f}}
+	open := sync.OnceFunc(func() {
+		var err error
+		if f.fail(v.open(ctx, m == writing)); f.err == nil && m != reading {
+			v.changeID, err = randomWord(s.options.Sys)
+			v.now = s.options.Sys.Now().UTC()
+		}
+		if f.err == nil {
+			f.fail(cmp.Or(err, v.checkID(), v.checkOwner()))
+		}
+	})
+	return &Tx{mode: m, files: f, vol: v, entries: newCatalog(v), changes: map[ID]Change{}, open: func() error { open(); return f.err }}
+}
+
+// need opens the store for something that can't do without it.
+func (tx *Tx) need() error {
+	if tx.open() == nil && !tx.used {
+		tx.files.fail(tx.vol.checkRecipients())
+	}
+	tx.used = true
+	return tx.files.err
+}
+
+// entry returns the entry of an ID, whether or not it has a value.
+func (tx *Tx) entry(id ID) (*entry, error) {
+	if err := id.check(); err != nil {
+		return nil, err
+	}
+	if err := tx.need(); err != nil {
+		return nil, err
+	}
+	return tx.entries.get(id)
+}
+
+// mayWrite returns ErrNeedsLock, and notes what for, unless the Tx may write.
+func (tx *Tx) mayWrite(what string) error {
+	if tx.mode != reading {
+		return nil
+	}
+	tx.wanted = cmp.Or(tx.wanted, what)
+	return ErrNeedsLock
+}
+
+// edit runs a command. If the store broke meanwhile, that is the error.
+func (tx *Tx) edit(fn func(*Editor) error) error {
+	if err := tx.need(); err != nil {
+		return err
+	}
+	err := fn(&Editor{files: tx.files, vol: tx.vol, entries: tx.entries})
+	return cmp.Or(tx.files.err, err)
+}
+
+// encryptForConfig encrypts a package's plain Store whose config has gained recipients.
+func (tx *Tx) encryptForConfig() {
+	if tx.need() == nil && tx.vol.awaitsEncryption() {
+		tx.files.fail(tx.edit(func(ed *Editor) error {
+			_, err := ed.Encrypt(tx.vol.store.options.Recipients)
+			return err
+		}))
+		tx.vol.age.canDecrypt = new(true) // it has just seen every value
 	}
 }
 
-// Err says why the store was of no use to a run that needed it, or is nil.
+// Err returns the BrokenError of a store that the run needed, or nil.
 func (tx *Tx) Err() error {
-	defer tx.guard()()
 	if !tx.used {
 		return nil
 	}
-	return tx.err
+	return tx.files.err
 }
 
-// Repeating reports whether this pass is already known to be thrown away.
-func (tx *Tx) Repeating() bool {
-	defer tx.guard()()
-	return tx.wanted != ""
+// Repeating reports whether Resolve is going to run its function again.
+func (tx *Tx) Repeating() bool { return tx.wanted != "" }
+
+// Previewing reports whether the Tx is from Preview.
+func (tx *Tx) Previewing() bool { return tx.mode == previewing }
+
+// Encrypted reports whether the store has recipients, or is about to take the config's.
+func (tx *Tx) Encrypted() bool {
+	return tx.open() == nil && (tx.vol.encrypted() || len(tx.vol.store.options.Recipients) > 0 && tx.vol.isEmpty())
 }
 
-// Minted returns the entries that got a new value, sorted.
-func (tx *Tx) Minted() []ID {
-	defer tx.guard()()
-	return slices.Compact(slices.SortedFunc(slices.Values(tx.minted), compareIDs))
-}
+// CanRead reports whether stored values are in the clear, or there is an identity
+// to try on them.
+func (tx *Tx) CanRead() bool { return tx.open() != nil || tx.vol.cipher.CanDecrypt() }
 
 // Warnings returns what the user should know about the store itself.
 func (tx *Tx) Warnings() []string {
-	defer tx.guard()()
-	warnings := slices.Clone(tx.warnings)
-	if tx.store.pkg != nil && tx.used && tx.err == nil && !tx.encrypted() && !tx.isEmpty() {
-		warnings = append(warnings, fmt.Sprintf("%s holds secrets that are not encrypted; "+
-			"add recipients: [age1…] to the config before you commit or share that file", tx.store.backend))
+	if v := tx.vol; v.store.pkg != nil && tx.used && tx.files.err == nil && !v.encrypted() && !v.isEmpty() {
+		v.warnf("%s holds secrets that are not encrypted; add recipients: [age1…] to the config before you commit or share that file", v)
 	}
-	slices.Sort(warnings)
-	return slices.Compact(warnings)
+	return slices.Compact(slices.Sorted(slices.Values(tx.vol.warnings)))
 }
 
 // Commit stores every change, or none. In a package it edits the resource.
-func (tx *Tx) Commit() error {
-	defer tx.guard()()
+func (tx *Tx) Commit(ctx context.Context) error {
 	switch {
-	case tx.used && tx.err != nil:
-		return tx.err
+	case tx.mode == previewing:
+		return errors.New("a preview was to be stored; this is a bug in Mintage")
+	case !tx.used || tx.files.err != nil:
+		return tx.Err()
 	case tx.wanted != "":
 		return fmt.Errorf("%s was to be stored after the store was resolved; this is a bug in Mintage", tx.wanted)
-	case len(tx.changes) == 0:
-		return nil
 	}
-	if err := tx.writeHousekeeping(); err != nil {
-		return err
-	}
-	err := tx.files.Commit(tx.changeID, tx.changes)
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, folder.ErrUnfinished):
-		return fmt.Errorf("%s can't be written: %w", tx.store.backend, err)
-	default:
-		return fmt.Errorf("%s can't be written: %w; nothing was stored", tx.store.backend, err)
-	}
+	return tx.vol.commit(ctx)
 }
 
 // Close releases the store. What was not committed is dropped.
 func (tx *Tx) Close() {
-	if tx != nil && tx.files != nil {
-		tx.files.Close()
+	if tx != nil && tx.files.snapshot != nil {
+		tx.files.snapshot.Close()
 	}
 }
-
-// guard locks the Tx, and returns the function that unlocks it.
-func (tx *Tx) guard() func() {
-	tx.mu.Lock()
-	return tx.mu.Unlock
-}
-
-// mayWrite lets a locked Tx go on, and has any other repeated.
-func (tx *Tx) mayWrite(what string) error {
-	if tx.locked {
-		return nil
-	}
-	if tx.wanted == "" {
-		tx.wanted = what
-	}
-	return ErrUnavailable
-}
-
-func (tx *Tx) warnf(format string, args ...any) {
-	tx.warnings = append(tx.warnings, fmt.Sprintf(format, args...))
-}
-
-// read returns a file as this Tx has left it, or nil if it is absent.
-func (tx *Tx) read(name string) ([]byte, error) {
-	if content, ok := tx.changes[name]; ok {
-		return content, nil
-	}
-	if content, ok := tx.fetched[name]; ok {
-		return content, nil
-	}
-	content, err := tx.files.Read(name)
-	if err != nil {
-		return nil, fmt.Errorf("%s can't be read: %w", tx.store.backend, err)
-	}
-	tx.fetched[name] = content
-	return content, nil
-}
-
-// list returns the files in a folder as this Tx has left it.
-func (tx *Tx) list(dir string) ([]string, error) {
-	stored, err := tx.files.List(dir)
-	if err != nil {
-		return nil, fmt.Errorf("%s can't be read: %w", tx.store.backend, err)
-	}
-	names := make(map[string]bool, len(stored))
-	for _, name := range stored {
-		names[name] = true
-	}
-	for name, content := range tx.changes {
-		if content == nil {
-			delete(names, name)
-		} else if path.Dir(name) == dir {
-			names[name] = true
-		}
-	}
-	return slices.Sorted(maps.Keys(names)), nil
-}
-
-func (tx *Tx) write(name string, content []byte) {
-	tx.changes[name] = append([]byte{}, content...) // never nil, which would remove
-}
-
-func (tx *Tx) remove(name string) { tx.changes[name] = nil }

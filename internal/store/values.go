@@ -2,50 +2,39 @@ package store
 
 import (
 	"bytes"
-	"cmp"
+	"maps"
 	"slices"
 	"strings"
+
+	"mintage.dev/mintage/internal/parallel"
 )
 
 // Get returns the value that Obtain selected in this Tx, or else the newest. It
 // may be empty.
 func (tx *Tx) Get(id ID) (Value, error) {
-	defer tx.guard()()
-	e, err := tx.readable(id)
+	e, err := readable(tx.entry(id))
 	if err != nil {
 		return Value{}, err
 	}
-	if e.inUse() == nil {
-		return Value{}, missing(id)
-	}
-	v, err := tx.valueOf(e, e.inUse())
-	v.ID = id
-	return v, err
+	return e.valueOf(id, e.inUse())
 }
 
 // Previous returns the value before the one that Get returns, or that one if
 // there is none.
 func (tx *Tx) Previous(id ID) (Value, error) {
-	defer tx.guard()()
-	e, err := tx.readable(id)
+	e, err := readable(tx.entry(id))
 	if err != nil {
 		return Value{}, err
 	}
-	g := cmp.Or(e.before(e.inUse()), e.inUse())
-	if g == nil {
-		return Value{}, missing(id)
+	v, err := e.valueOf(id, e.previous())
+	if err == nil {
+		v.Outdated, v.origin.previous = e.inUse() != e.Value, true
 	}
-	v, err := tx.valueOf(e, g)
-	if err != nil {
-		return v, err
-	}
-	v.ID, v.Outdated, v.origin.previous = id, e.inUse() != e.Value, true
-	return v, nil
+	return v, err
 }
 
 // Holds reports whether Obtain would do without minting, inputs aside.
 func (tx *Tx) Holds(id ID, token string) bool {
-	defer tx.guard()()
 	e, err := tx.entry(id)
 	if err != nil {
 		return true
@@ -58,122 +47,87 @@ func (tx *Tx) Holds(id ID, token string) bool {
 // rotation: no history is kept and nothing is made again. With equal bytes it
 // writes nothing and needs no lock.
 func (tx *Tx) Update(id ID, source string, value []byte) (Value, error) {
-	defer tx.guard()()
-	e, err := tx.readable(id)
+	e, err := readable(tx.entry(id))
 	if err != nil {
 		return Value{}, err
 	}
 	g := e.inUse()
-	if g != nil {
-		if v, err := tx.valueOf(e, g); err != nil || bytes.Equal(v.Bytes, value) {
-			v.ID = id
-			return v, err
-		}
+	if v, err := e.valueOf(id, g); g != nil && (err != nil || bytes.Equal(v.Bytes, value)) {
+		return v, err
 	}
 	if err := tx.mayWrite(id.String()); err != nil {
 		return Value{}, err
 	}
 	if g == nil {
-		g = tx.newGeneration(e, source, e.latestToken())
-		e.Value, tx.minted = g, append(tx.minted, id)
+		tx.noteMinting(id, e, Request{Token: e.latestToken()}.cause(e))
+		g = e.newGeneration(source, e.latestToken())
+		e.Value = g
 	}
-	if err := tx.put(e, g, value); err != nil {
+	tx.note(id, ActionUpdate, CauseInput)
+	if err := e.put(g, value); err != nil {
 		return Value{}, err
 	}
-	v, err := tx.valueOf(e, g)
-	v.ID = id
-	return v, err
+	return e.valueOf(id, g)
 }
 
 // Known reports whether the store held a value of the entry at any time before
-// this Tx. An entry that can't be read counts as known: its own error says more.
+// this Tx. It is true for an entry that can't be read, which has its own error.
 func (tx *Tx) Known(id ID) bool {
-	defer tx.guard()()
-	if id.check() != nil || tx.need() != nil {
-		return true
-	}
-	e, err := tx.load(id.Normal())
-	if err != nil || e.hidden != nil {
-		return true
-	}
-	for _, g := range e.generations() {
-		if !tx.made(g) {
-			return true
-		}
-	}
-	return false
+	e, err := readable(tx.entry(id))
+	return err != nil || slices.ContainsFunc(e.generations(), func(g *generation) bool { return !e.isMintedNow(g) })
 }
 
 // NeverHeld reports whether the store is sure that an entry never had a value.
 // It can't be after an edit by hand, a purge, or without an identity.
 func (tx *Tx) NeverHeld(id ID, value []byte) bool {
-	defer tx.guard()()
-	e, err := tx.readable(id)
-	if err != nil || e.Value != nil && e.Value.Sum != digest(e.content) {
-		return false
-	}
-	return !slices.ContainsFunc(e.generations(), func(g *generation) bool {
-		if g.Erased || !g.isAsMade() {
+	e, err := readable(tx.entry(id))
+	return err == nil && !e.isEdited() && !slices.ContainsFunc(e.generations(), func(g *generation) bool {
+		if wasOverwritten := g.Revision == "" || !strings.HasPrefix(g.Serial, g.Revision); g.Erased || wasOverwritten {
 			return true
 		}
-		held, err := tx.bytesOf(e, g)
-		return err != nil || bytes.Equal(held, value)
+		held, err := e.valueOf(id, g)
+		return err != nil || bytes.Equal(held.Bytes, value)
 	})
 }
-
-// isAsMade reports whether the change that made a generation last wrote its bytes.
-func (g *generation) isAsMade() bool {
-	return g.Revision != "" && strings.HasPrefix(g.Serial, g.Revision)
-}
-
-// editedVersion is the Version of a plain value that Mintage didn't write. A
-// digest would outlive the store's encryption, wherever the caller keeps it.
-const editedVersion = "edited"
 
 // Version returns a public word that changes when the newest value does, or ""
 // if there is none. It needs no identity, and survives Encrypt and Rekey. Two
 // edits by hand of a plain value have one version: there, compare the values.
 func (tx *Tx) Version(id ID) string {
-	defer tx.guard()()
-	if id.check() != nil || tx.open() != nil {
+	if tx.open() != nil {
 		return ""
 	}
-	e, err := tx.load(id.Normal())
-	switch {
+	switch e, err := tx.entries.load(id.Normal()); {
 	case err != nil || e.Value == nil:
 		return ""
-	case e.Value.Sum == digest(e.content):
+	case !e.isEdited():
 		return e.Value.Revision
-	case tx.encrypted() && e.stray == "":
+	case tx.vol.encrypted() && e.stray == "":
 		return digest(e.content)[:16]
 	default:
-		return editedVersion
+		return "edited" // the digest of a plain value would not be safe to publish
 	}
 }
 
-func (tx *Tx) readable(id ID) (*entry, error) {
-	e, err := tx.entry(id)
-	if err != nil {
-		return nil, err
+// Prefetch reads and decrypts entries on all cores. Whatever goes wrong is left
+// for the call that needs the value.
+func (tx *Tx) Prefetch(ids []ID) {
+	if len(ids) < 2 || tx.open() != nil {
+		return
 	}
-	return e, e.hidden
-}
-
-func (tx *Tx) made(g *generation) bool { return tx.locked && strings.HasPrefix(g.Serial, tx.changeID) }
-
-func (e *entry) inUse() *generation { return cmp.Or(e.selected, e.Value) }
-
-func (tx *Tx) valueOf(e *entry, g *generation) (Value, error) {
-	value, err := tx.bytesOf(e, g)
-	if err != nil {
-		return Value{}, err
+	fetched := make([]map[string][]byte, len(ids))
+	_ = parallel.Each(len(ids), func(i int) error {
+		file := valueFile(ids[i])
+		fetched[i] = map[string][]byte{}
+		for _, name := range slices.Compact([]string{recordFile(file), file, tx.vol.stored(file)}) {
+			if content, err := tx.files.snapshot.Read(name); err == nil {
+				fetched[i][name] = content
+			}
+		}
+		_, _ = tx.vol.cipher.Decrypt(file, fetched[i][tx.vol.stored(file)]) // the cipher keeps the result
+		return nil
+	})
+	for _, files := range fetched {
+		maps.Copy(tx.files.fetched, files)
 	}
-	return Value{
-		ID:       e.ID,
-		Bytes:    value,
-		Source:   g.Source,
-		Minted:   tx.made(g),
-		Outdated: g != e.Value,
-		origin:   &origin{entry: e, generation: g},
-	}, nil
 }

@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -54,8 +55,8 @@ func (v *View) readJournal() (journal, error) {
 }
 
 // Commit makes all the changes, durably, or none. The view must be locked, and
-// id must be a word that no other commit has.
-func (v *View) Commit(id string, changes Changes) error {
+// id must be a word that no other commit has. It waits for nothing but the disk.
+func (v *View) Commit(_ context.Context, id string, changes Changes) error {
 	changes = maps.Clone(changes)
 	changes[stampFile] = []byte(id + "\n")
 	j := journal{ID: id, Write: map[string]int{}, Remove: map[string]bool{}}

@@ -1,19 +1,21 @@
 package folder
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
+	"time"
 
 	"github.com/gofrs/flock"
 )
 
 // Lock waits until no other writer is at work, finishes what an interrupted one
 // has left, and returns a view that can Commit.
-func (f Folder) Lock() (*View, error) {
-	held, err := f.acquire()
+func (f Folder) Lock(ctx context.Context) (*View, error) {
+	held, err := f.acquire(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -40,10 +42,10 @@ type lock struct {
 	created []string // the folders that were made for it, innermost first
 }
 
-func (f Folder) acquire() (*lock, error) {
+func (f Folder) acquire(ctx context.Context) (*lock, error) {
 	l := &lock{}
 	for failures := 0; ; {
-		err := l.wait(f)
+		err := l.wait(ctx, f)
 		switch {
 		case err == nil && l.isCurrent():
 			return l, nil
@@ -57,7 +59,7 @@ func (f Folder) acquire() (*lock, error) {
 	}
 }
 
-func (l *lock) wait(f Folder) error {
+func (l *lock) wait(ctx context.Context, f Folder) error {
 	if f.Create {
 		l.created = append(absentFolders(f.Dir), l.created...)
 		if err := os.MkdirAll(f.Dir, folderMode); err != nil {
@@ -65,7 +67,8 @@ func (l *lock) wait(f Folder) error {
 		}
 	}
 	l.file = flock.New(filepath.Join(f.Dir, lockFile), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(fileMode))
-	return l.file.Lock()
+	_, err := l.file.TryLockContext(ctx, 2*time.Millisecond)
+	return err
 }
 
 // isCurrent reports whether the locked file is still the one at its path. Its

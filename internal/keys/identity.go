@@ -1,36 +1,39 @@
-package store
+package keys
 
 import (
 	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"filippo.io/age"
 	"filippo.io/age/agessh"
+	"filippo.io/age/armor"
 	"golang.org/x/crypto/ssh"
 
 	"mintage.dev/mintage/internal/system"
 )
 
-// keyring holds the user's identities.
-type keyring struct {
+// Keyring holds the user's identities.
+type Keyring struct {
 	identities []age.Identity
-	places     []string
-	// isChosen says that a flag or a variable named one of them.
-	isChosen bool
+	// Places are the files and variables that the identities came from.
+	Places []string
+	// Chosen says that a flag or a variable named an identity. Otherwise there is
+	// only sops's default file, which may be meant for something else.
+	Chosen bool
 }
 
-// findIdentities reads the file that was named for Mintage, or else all that
-// sops would read.
-func findIdentities(sys system.System, file string) (keyring, error) {
-	var k keyring
+// Find reads the identities in file or in $MINTAGE_AGE_KEY_FILE. With neither, it
+// reads all that sops would.
+func Find(sys system.System, file string) (Keyring, error) {
+	var k Keyring
 	if file = cmp.Or(file, sys.Getenv("MINTAGE_AGE_KEY_FILE")); file != "" {
-		k.isChosen = true
+		k.Chosen = true
 		err := k.addFile(sys, file)
 		return k, err
 	}
@@ -44,36 +47,33 @@ func findIdentities(sys system.System, file string) (keyring, error) {
 			return k, err
 		}
 	}
-	k.isChosen = len(k.identities) > 0
+	k.Chosen = len(k.identities) > 0
 	if dir := sys.ConfigDir(); dir != "" {
 		err := k.addFile(sys, filepath.Join(dir, "sops", "age", "keys.txt"))
-		if err != nil && !k.isChosen && !errors.Is(err, fs.ErrNotExist) {
+		if err != nil && !k.Chosen && !errors.Is(err, fs.ErrNotExist) {
 			return k, err
 		}
 	}
 	return k, nil
 }
 
-func (k *keyring) addFile(sys system.System, file string) error {
+func (k *Keyring) addFile(sys system.System, file string) error {
 	content, err := os.ReadFile(sys.Abs(file))
 	if err == nil {
 		return k.add(file, content)
 	}
-	if strings.Contains(file, secretKeyPrefix) || strings.Contains(file, pemKeyMark) {
+	if isPrivate(file) {
 		return errors.New("an identity was given where the name of its file belongs; put the key itself in SOPS_AGE_KEY")
 	}
 	return fmt.Errorf("the identity can't be read: %w", err)
 }
 
-const (
-	secretKeyPrefix = "AGE-SECRET-KEY-"
-	pemKeyMark      = "PRIVATE KEY-----"
-)
+const secretKeyPrefix = "AGE-SECRET-KEY-"
 
 // add withholds the parsers' errors, which may quote a key.
-func (k *keyring) add(place string, content []byte) error {
-	k.places = append(k.places, place)
-	if bytes.Contains(content, []byte(pemKeyMark)) {
+func (k *Keyring) add(place string, content []byte) error {
+	k.Places = append(k.Places, place)
+	if bytes.Contains(content, []byte("PRIVATE KEY-----")) {
 		identity, err := agessh.ParseIdentity(content)
 		if _, isLocked := errors.AsType[*ssh.PassphraseMissingError](err); isLocked {
 			return fmt.Errorf("the SSH key in %s has a passphrase, which a function can't ask for; use a key without one", place)
@@ -95,4 +95,27 @@ func (k *keyring) add(place string, content []byte) error {
 		return fmt.Errorf("%s holds no identity; expected a line %s1… as age-keygen writes it, or a private SSH key", place, secretKeyPrefix)
 	}
 	return nil
+}
+
+// ErrNoMatch says that a file is encrypted to none of a keyring's identities.
+var ErrNoMatch = errors.New("no identity matches")
+
+// Decrypt opens an age file, armored or not.
+func (k *Keyring) Decrypt(file []byte) ([]byte, error) {
+	var r io.Reader = bytes.NewReader(file)
+	if bytes.HasPrefix(file, []byte(armor.Header)) {
+		r = armor.NewReader(r)
+	}
+	r, err := age.Decrypt(r, k.identities...)
+	if _, noMatch := errors.AsType[*age.NoIdentityMatchError](err); noMatch || len(k.identities) == 0 {
+		return nil, ErrNoMatch
+	} else if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(r)
+}
+
+// IsEncrypted reports whether content starts like an age file.
+func IsEncrypted(content []byte) bool {
+	return bytes.HasPrefix(content, []byte("age-encryption.org/")) || bytes.HasPrefix(content, []byte(armor.Header))
 }

@@ -1,0 +1,99 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+
+	"mintage.dev/mintage/internal/store/folder"
+)
+
+// Backend is where a store's files are kept. It prints as a phrase for messages.
+type Backend interface {
+	fmt.Stringer
+	// Open returns the files as they are now. With write, the snapshot can Commit.
+	Open(ctx context.Context, write bool) (Snapshot, error)
+}
+
+// Snapshot is a store's files as of one moment.
+type Snapshot interface {
+	// Read returns nil if the file is absent. It is safe for concurrent use.
+	Read(name string) ([]byte, error)
+	// List returns the paths of the files directly in a subfolder, or in ".".
+	List(dir string) ([]string, error)
+	// Torn reports whether another commit came between the reads so far.
+	Torn() bool
+	// Commit makes all the changes or none. It may return ErrConflict.
+	Commit(ctx context.Context, id string, changes folder.Changes) error
+	Close()
+}
+
+// files is a snapshot with the changes that are not yet committed laid over it.
+//
+// A read that fails returns nothing and breaks the store: err is set for good, no
+// entry loads any more, and nothing is committed. So callers check no read, and
+// yet a file that can't be read never counts as absent.
+type files struct {
+	backend  Backend
+	snapshot Snapshot
+	fetched  map[string][]byte // nil if absent
+	changes  folder.Changes
+	err      error // a BrokenError
+}
+
+// fail breaks the store, unless err is nil or it is already broken.
+func (f *files) fail(err error) {
+	if err != nil && f.err == nil {
+		f.err = BrokenError{err}
+	}
+}
+
+func (f *files) read(name string) []byte {
+	if content, ok := f.changes[name]; ok {
+		return content
+	}
+	if _, ok := f.fetched[name]; !ok && f.err == nil {
+		if content, err := f.snapshot.Read(name); err != nil {
+			f.fail(fmt.Errorf("%s can't be read: %w", f.backend, err))
+		} else {
+			f.fetched[name] = content
+		}
+	}
+	return f.fetched[name]
+}
+
+func (f *files) has(name string) bool { return f.read(name) != nil }
+
+func (f *files) list(dir string) []string {
+	names, err := f.snapshot.List(dir)
+	if err != nil {
+		f.fail(fmt.Errorf("%s can't be read: %w", f.backend, err))
+	}
+	names = slices.AppendSeq(names, maps.Keys(f.changes))
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
+		content, isChanged := f.changes[name]
+		return isChanged && (content == nil || path.Dir(name) != dir)
+	})
+}
+
+func (f *files) write(name string, content []byte) {
+	f.changes[name] = append([]byte{}, content...) // never nil, which would remove
+}
+
+func (f *files) remove(names ...string) {
+	for _, name := range names {
+		f.changes[name] = nil
+	}
+}
+
+// damaged is the error for a file whose content makes no sense.
+func (f *files) damaged(name string, content []byte) error {
+	if hasConflict(content) {
+		return fmt.Errorf("%s in %s holds a merge conflict; take all files of that entry from one side, "+
+			"as with git checkout --ours", name, f.backend)
+	}
+	return fmt.Errorf("%s in %s is damaged; restore it from Git or a backup", name, f.backend)
+}

@@ -1,0 +1,89 @@
+package store
+
+import (
+	"maps"
+	"slices"
+)
+
+// Change says what a run does to an entry, and why. It never holds a value.
+type Change struct {
+	ID
+	Action Action
+	Reason Cause
+}
+
+// Action is what happens to an entry's value.
+type Action string
+
+// The actions.
+const (
+	ActionMint   Action = "mint"   // it gets its first value
+	ActionRemake Action = "remake" // it gets another value
+	ActionReturn Action = "return" // an earlier value is used; for CauseToken nothing is stored
+	ActionUpdate Action = "update" // it is overwritten with what its source gives now
+)
+
+// Cause is why an entry's value changes.
+type Cause string
+
+// The causes.
+const (
+	CauseNew     Cause = "new"
+	CauseToken   Cause = "token"   // the config's rotate token is not the entry's latest
+	CauseRotated Cause = "rotated" // a command retired the value
+	CauseInput   Cause = "input"   // what the value is made from has changed
+	CauseRenewed Cause = "renewed" // its source asked for it, as for a certificate's new hosts
+	CauseDeleted Cause = "deleted" // the value's file is gone
+	CausePruned  Cause = "pruned"
+)
+
+// Changes returns what the run has done to each entry, sorted.
+func (tx *Tx) Changes() []Change {
+	return slices.SortedFunc(maps.Values(tx.changes), func(a, b Change) int { return compareIDs(a.ID, b.ID) })
+}
+
+// Minted returns the entries that got a new value, sorted.
+func (tx *Tx) Minted() (ids []ID) {
+	for _, c := range tx.Changes() {
+		if c.isMinted() {
+			ids = append(ids, c.ID)
+		}
+	}
+	return ids
+}
+
+func (c Change) isMinted() bool { return c.Action == ActionMint || c.Action == ActionRemake }
+
+// note records a change, unless the run has already minted the entry.
+func (tx *Tx) note(id ID, action Action, why Cause) {
+	if !tx.changes[id.Normal()].isMinted() {
+		tx.changes[id.Normal()] = Change{id, action, why}
+	}
+}
+
+// noteMinting records that an entry is about to get a new value.
+func (tx *Tx) noteMinting(id ID, e *entry, why Cause) {
+	if e.last() == nil {
+		tx.note(id, ActionMint, CauseNew)
+	} else {
+		tx.note(id, ActionRemake, why)
+	}
+}
+
+// cause says why a request selects none of an entry's values.
+func (r Request) cause(e *entry) Cause {
+	switch last := e.last(); {
+	case last == nil || r.Renew:
+		return CauseRenewed
+	case !e.hasToken(r.token(e)):
+		return CauseToken
+	case e.Value != nil || last.Reason.isRevivable() || r.isBehind(e):
+		return CauseInput
+	case last.Reason == byHand:
+		return CauseDeleted
+	case last.Reason == byPrune:
+		return CausePruned
+	default:
+		return CauseRotated
+	}
+}
