@@ -3,11 +3,13 @@
 package function
 
 import (
+	"context"
 	"io"
 
 	"sigs.k8s.io/kustomize/kyaml/fn/framework"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"mintage.dev/mintage/internal/engine"
 	"mintage.dev/mintage/internal/job"
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/report"
@@ -39,7 +41,7 @@ var _ framework.ResourceListProcessor = Processor{}
 // Process runs the function and appends to rl.Results. If it returns an error,
 // rl.Items are as they were and nothing was stored.
 func (p Processor) Process(rl *framework.ResourceList) error {
-	j := &job.Job{
+	j := job.Job{
 		Sys: system.Real(), FunctionConfig: rl.FunctionConfig,
 		Store: p.Store, Root: p.Root, Identity: p.Identity, Strict: p.Strict, Frozen: p.Frozen,
 	}
@@ -51,7 +53,7 @@ func (p Processor) Process(rl *framework.ResourceList) error {
 	}
 
 	var log report.Log
-	items := Run(j, &log)
+	items := engine.Run(context.Background(), j, &log)
 	rl.Results = append(rl.Results, log.Results()...)
 	if p.Log != nil {
 		log.Print(p.Log)

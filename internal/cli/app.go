@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -43,7 +44,7 @@ func Main() int {
 func (a *app) run(args []string) int {
 	if len(args) == 0 && !a.stdinIsTerminal() {
 		// Hosts call us so on every render, and need none of the commands.
-		return a.exitStatus(a.runFunction(&job.Job{Sys: a.sys}))
+		return a.exitStatus(a.runFunction(context.Background(), &job.Job{Sys: a.sys}))
 	}
 	root := a.rootCommand()
 	root.SetArgs(args)

@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"context"
 	"os"
 
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"mintage.dev/mintage/function"
+	"mintage.dev/mintage/internal/engine"
+	"mintage.dev/mintage/internal/host"
 	"mintage.dev/mintage/internal/job"
 	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/report"
@@ -23,7 +25,7 @@ func (a *app) runForHost(cmd *cobra.Command, args []string, j *job.Job) error {
 	case len(args) == 0 && a.stdinIsTerminal():
 		return cmd.Help()
 	case len(args) == 0:
-		return a.runFunction(j)
+		return a.runFunction(cmd.Context(), j)
 	}
 	if info, err := os.Stat(a.sys.Abs(args[0])); err != nil {
 		return unknownCommand(cmd, args[0])
@@ -33,10 +35,10 @@ func (a *app) runForHost(cmd *cobra.Command, args []string, j *job.Job) error {
 	if len(args) > 1 && a.sys.Getenv(pluginVariable) == "" {
 		return usageErrorf("a plugin takes one config file, and was given %d arguments", len(args))
 	}
-	return a.runPlugin(args[0], j)
+	return a.runPlugin(cmd.Context(), args[0], j)
 }
 
-func (a *app) runFunction(j *job.Job) error {
+func (a *app) runFunction(ctx context.Context, j *job.Job) error {
 	var log report.Log
 	list := manifest.ReadList(a.stdin, &log)
 	if list == nil {
@@ -47,12 +49,12 @@ func (a *app) runFunction(j *job.Job) error {
 			log.Errorf(report.Place{File: stdinName}, `this is neither a ResourceList nor a config; use "mintage render -" for plain manifests`)
 			return a.finish(&log)
 		}
-		j.Host, j.FunctionConfig = job.KustomizeGenerator, list.FunctionConfig
-		return a.runAndPrint(j, &log)
+		j.Host, j.FunctionConfig = host.KustomizeGenerator, list.FunctionConfig
+		return a.runAndPrint(ctx, j, &log)
 	}
 
 	j.Items, j.FunctionConfig = list.Items, list.FunctionConfig
-	list.Items = function.Run(j, &log)
+	list.Items = engine.Run(ctx, *j, &log)
 	// The config may hold secret literals, and no host reads it back.
 	list.FunctionConfig = nil
 	list.Results = append(list.Results, log.Results()...)
@@ -64,14 +66,14 @@ func (a *app) runFunction(j *job.Job) error {
 
 // runPlugin follows kustomize's legacy protocol: the config is in a file, and a
 // transformer's resources are on standard input.
-func (a *app) runPlugin(configFile string, j *job.Job) error {
+func (a *app) runPlugin(ctx context.Context, configFile string, j *job.Job) error {
 	var log report.Log
 	content, err := os.Open(a.sys.Abs(configFile))
 	if err != nil {
 		return err
 	}
 	defer content.Close()
-	j.Host, j.Configs = job.KustomizeGenerator, configsIn(manifest.LoadStream(configFile, content, &log), configFile, &log)
+	j.Host, j.Configs = host.KustomizeGenerator, configsIn(manifest.LoadStream(configFile, content, &log), configFile, &log)
 
 	if a.sys.Getenv(pluginVariable) != "" && !a.stdinIsTerminal() {
 		if len(manifest.LoadStream(stdinName, a.stdin, &log).Items) > 0 {
@@ -79,7 +81,7 @@ func (a *app) runPlugin(configFile string, j *job.Job) error {
 				"or run it as a function with the annotation config.kubernetes.io/function")
 		}
 	}
-	return a.runAndPrint(j, &log)
+	return a.runAndPrint(ctx, j, &log)
 }
 
 // configsIn returns the resources of a file that was named for its configs.
@@ -96,11 +98,11 @@ func configsIn(pkg *manifest.Package, file string, log *report.Log) []*yaml.RNod
 	return nil
 }
 
-func (a *app) runAndPrint(j *job.Job, log *report.Log) error {
+func (a *app) runAndPrint(ctx context.Context, j *job.Job, log *report.Log) error {
 	if log.Failed() {
 		return a.finish(log)
 	}
-	if items := function.Run(j, log); !log.Failed() {
+	if items := engine.Run(ctx, *j, log); !log.Failed() {
 		if err := manifest.Print(a.stdout, items); err != nil {
 			log.Errorf(report.Place{}, "%v", err)
 		}

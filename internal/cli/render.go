@@ -12,7 +12,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"mintage.dev/mintage/function"
+	"mintage.dev/mintage/internal/engine"
+	"mintage.dev/mintage/internal/host"
 	"mintage.dev/mintage/internal/job"
 	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/node"
@@ -36,7 +37,7 @@ manifests that are ready for "kubectl apply -f -".`,
   kustomize build overlays/prod | mintage render -
   helm template shop ./chart | mintage render - --config mintage.yaml`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			path := "."
 			if len(args) > 0 {
 				path = args[0]
@@ -45,13 +46,13 @@ manifests that are ready for "kubectl apply -f -".`,
 			case path == "-" && inPlace:
 				return usageErrorf("--in-place needs a folder or a file, not standard input")
 			case path == "-":
-				j.Host = job.PrintStream
+				j.Host = host.PrintStream
 			case inPlace:
-				j.Host = job.EditFiles
+				j.Host = host.EditFiles
 			default:
-				j.Host = job.PrintFiles
+				j.Host = host.PrintFiles
 			}
-			return a.render(j, path, configs)
+			return a.render(cmd.Context(), j, path, configs)
 		},
 	}
 	cmd.Flags().StringArrayVar(&configs, "config", nil, "also run the configs in `FILE`; may be repeated")
@@ -68,13 +69,13 @@ func addRunFlags(flags *pflag.FlagSet, j *job.Job) {
 	flags.BoolVar(&j.Frozen, "frozen", false, "mint nothing: fail on a missing value")
 }
 
-func (a *app) render(j *job.Job, path string, configs []string) error {
+func (a *app) render(ctx context.Context, j *job.Job, path string, configs []string) error {
 	var log report.Log
-	if j.Host != job.PrintStream {
+	if j.Host != host.PrintStream {
 		j.Folder = rootOf(a.sys.Abs(path))
 	}
-	if j.Host == job.EditFiles {
-		unlock, err := lockFolder(context.TODO(), j.Folder)
+	if j.Host == host.EditFiles {
+		unlock, err := lockFolder(ctx, j.Folder)
 		if err != nil {
 			return err
 		}
@@ -86,27 +87,36 @@ func (a *app) render(j *job.Job, path string, configs []string) error {
 	for _, file := range configs {
 		a.addConfigs(j, file, &log)
 	}
-	if j.Host != job.EditFiles || log.Failed() {
-		return a.runAndPrint(j, &log)
+	if j.Host != host.EditFiles || log.Failed() {
+		return a.runAndPrint(ctx, j, &log)
 	}
 
-	var changes *manifest.Changes
-	defer func() { changes.Discard() }()
-	j.Prepare = func(items []*yaml.RNode) (err error) {
-		changes, err = pkg.Prepare(items, func(item *yaml.RNode) bool { return store.IsResource(item.YNode()) })
-		return err
-	}
-	if function.Run(j, &log); !log.Failed() {
-		if err := changes.Write(); err != nil {
+	if plan := engine.Render(ctx, *j, &log); plan != nil {
+		defer plan.Close()
+		if err := commitInPlace(ctx, plan, pkg); err != nil {
 			log.Errorf(report.Place{}, "%v", err)
 		}
 	}
 	return a.finish(&log)
 }
 
+// commitInPlace stores a plan and writes its items into the package. The files are
+// prepared first, so that nothing is stored if they can't be written.
+func commitInPlace(ctx context.Context, plan *engine.Plan, pkg *manifest.Package) error {
+	changes, err := pkg.Prepare(plan.Items, func(item *yaml.RNode) bool { return store.IsResource(item.YNode()) })
+	if err != nil {
+		return err
+	}
+	defer changes.Discard()
+	if err := plan.Commit(ctx); err != nil {
+		return err
+	}
+	return changes.Write()
+}
+
 func (a *app) load(j *job.Job, path string, log *report.Log) *manifest.Package {
 	var pkg *manifest.Package
-	if j.Host == job.PrintStream {
+	if j.Host == host.PrintStream {
 		if pkg = manifest.LoadStream(stdinName, a.stdin, log); len(pkg.Items) == 0 && !log.Failed() {
 			log.Warnf(report.Place{File: stdinName}, "there are no resources; see whether the command before the pipe failed")
 		}

@@ -1,0 +1,53 @@
+package build
+
+import (
+	"slices"
+
+	"mintage.dev/mintage/internal/input"
+	"mintage.dev/mintage/internal/naming"
+	"mintage.dev/mintage/internal/report"
+)
+
+var requiredKeys = map[string][]string{
+	"kubernetes.io/tls":              {"tls.crt", "tls.key"},
+	"kubernetes.io/basic-auth":       {"username", "password"},
+	"kubernetes.io/dockerconfigjson": {".dockerconfigjson"},
+	"kubernetes.io/dockercfg":        {".dockercfg"},
+	"kubernetes.io/ssh-auth":         {"ssh-privatekey"},
+}
+
+// checkContent refuses the data that the API server would.
+func checkContent(o *Object, log *report.Log) {
+	unchecked := o.HostMerges || o.Makers[0].Treatment == input.Skipped ||
+		slices.ContainsFunc(o.Makers, func(m Maker) bool { return m.SkipValidation })
+	for _, key := range requiredKeys[o.Content.Type] {
+		if _, ok := ValueOf(o.Content, key); !ok && !unchecked {
+			log.Errorf(o.Makers[len(o.Makers)-1].At.Child("type"), "a Secret of type %s needs the key %s; add it, or set validate: false", o.Content.Type, key)
+		}
+	}
+	CheckSize(o.ID(), o.Content, o.Makers, log)
+}
+
+// CheckSize refuses more data than the API server takes. The error points at the
+// largest key, if one of the makers gave it.
+func CheckSize(id *input.Identity, content naming.Content, makers []Maker, log *report.Log) {
+	total, largest, largestSize := 0, "", -1
+	for _, key := range KeysOf(content) {
+		value, _ := ValueOf(content, key)
+		if total += len(value); len(value) > largestSize {
+			largest, largestSize = key, len(value)
+		}
+	}
+	if total <= naming.MaxData {
+		return
+	}
+	at := id.At
+	for _, m := range makers {
+		for _, value := range m.Values {
+			if value.Key == largest {
+				at = value.At
+			}
+		}
+	}
+	log.Errorf(at, "%s has %d bytes of data, over the API server's limit of 1 MiB; split it (%s is the largest key)", id, total, largest)
+}

@@ -1,0 +1,85 @@
+// Package engine runs the stages in order. A run computes a Plan and stores
+// nothing; its caller commits the plan, prints it, or drops it.
+package engine
+
+import (
+	"context"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"mintage.dev/mintage/generators"
+	"mintage.dev/mintage/internal/build"
+	"mintage.dev/mintage/internal/input"
+	"mintage.dev/mintage/internal/job"
+	"mintage.dev/mintage/internal/lineage"
+	"mintage.dev/mintage/internal/link"
+	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/seal"
+	"mintage.dev/mintage/internal/store"
+)
+
+// Render plans a job, and may edit its items. It returns nil after logging an
+// error. Otherwise the caller closes the plan, which may hold the store's lock.
+//
+// Once the configs are decoded, every stage runs even after an error, so that the
+// user sees all problems together.
+func Render(ctx context.Context, j job.Job, log *report.Log) *Plan {
+	in := input.Load(j, log)
+	defer func() { _ = in.Files.Close() }() // they were only read
+	if log.Failed() {
+		return nil
+	}
+	settings, secrets, memory := in.Settings, seal.SecretsOf(in.Generators), new(generators.Memory)
+	index := link.NewIndex(in.Resources, settings.References)
+	s, readOnly := findStore(j, in, log)
+
+	// These stages edit no resource, since they run again if they must store something.
+	objects, tx := withStore(ctx, s, j.Preview, in, log, func(tx *store.Tx, log *report.Log) []*build.Object {
+		world := generators.World{Sys: j.Sys, Files: in.Files, Store: tx, Memory: memory, Frozen: settings.Frozen, Preview: j.Preview, KeysOnly: !settings.Mode.UsesStore()}
+		values := resolve(ctx, in.Generators, secrets, world, log)
+		objects := build.Builder{Host: in.Host, HostHashes: settings.HostHashes, Values: values, Log: log}.Objects(in.Generators, in.Existing)
+		objects = build.Distribute(objects, in.Resources, in.Host, log)
+		build.Place(objects, in.Existing, index.Wants(), log)
+		seal.Sealer{Sys: j.Sys, Host: in.Host, Store: tx, Secrets: secrets, Frozen: settings.Frozen, ReadOnly: readOnly}.Seal(objects, log)
+		return objects
+	})
+	if tx == nil {
+		return nil
+	}
+
+	named, resources := newNamer(in, tx, log).Name(objects, in.Existing, in.Resources)
+	graph := link.Rewrite(index, resources, named, in.Host, log)
+	if !settings.HostHashes {
+		link.NameJobs(resources, log)
+	}
+	link.Stamp(graph, settings.Provenance, log)
+
+	plan := &Plan{Items: output(resources, in.Host), Values: tx.Changes(), tx: tx, memory: memory, log: log}
+	plan.Objects = objectChanges(plan.Values, named, graph)
+	return plan.finish(ctx, j.Strict, settings.StoreInPackage && !j.Preview)
+}
+
+// Run renders a job and commits it. It returns the output, or nil after logging an error.
+func Run(ctx context.Context, j job.Job, log *report.Log) []*yaml.RNode {
+	plan := Render(ctx, j, log)
+	if plan == nil {
+		return nil
+	}
+	defer plan.Close()
+	if err := plan.Commit(ctx); err != nil {
+		log.Errorf(report.Place{}, "%v", err)
+		return nil
+	}
+	return plan.Items
+}
+
+func newNamer(in *input.Input, tx *store.Tx, log *report.Log) lineage.Namer {
+	namer := lineage.Namer{
+		Host: in.Host, HostHashes: in.Settings.HostHashes, Log: log,
+		KeepSecrets: !in.Settings.Mode.OutputsSecrets(), RetainProvenance: in.Settings.Provenance.Retain,
+	}
+	if in.Host.WritesBack && in.Settings.Mode.UsesStore() {
+		namer.Guard = lineage.Guard{Store: tx, Folder: in.Folder}
+	}
+	return namer
+}

@@ -1,0 +1,128 @@
+package engine
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"mintage.dev/mintage/generators"
+	"mintage.dev/mintage/internal/input"
+	"mintage.dev/mintage/internal/lineage"
+	"mintage.dev/mintage/internal/link"
+	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/spec"
+	"mintage.dev/mintage/internal/store"
+)
+
+// Plan is the output of a run, and what must be stored before anyone may use it.
+type Plan struct {
+	Items []*yaml.RNode
+	// Values are the store's entries that change. They hold no value.
+	Values []store.Change
+	// Objects are those that hold a value which changes.
+	Objects []ObjectChange
+
+	// tx is nil once the store's changes are committed.
+	tx     *store.Tx
+	minted []store.ID
+	memory *generators.Memory
+	log    *report.Log
+}
+
+// ObjectChange names an object by its plain name, since a Secret's suffix is a
+// digest of its values.
+type ObjectChange struct {
+	report.Resource
+	Keys  []string
+	Users []report.Resource
+}
+
+// finish returns the plan, or nil if the run has failed. A store in the package is
+// one of the items, so its changes go into them now.
+func (p *Plan) finish(ctx context.Context, strict, storeIsItem bool) *Plan {
+	if strict && !p.log.Failed() && p.log.Has(report.Warning) {
+		p.log.Errorf(report.Place{}, "warnings fail a strict run; mend them, or drop --strict")
+	}
+	if p.minted = p.tx.Minted(); storeIsItem && !p.log.Failed() {
+		if err := p.commitStore(ctx); err != nil {
+			p.log.Errorf(report.Place{}, "%v", err)
+		}
+	}
+	if p.log.Failed() {
+		p.Close()
+		return nil
+	}
+	return p
+}
+
+// Commit stores all that the run minted or none of it, and says so in the run's
+// log. The caller outputs Items only afterwards, so that no value in use can be lost.
+func (p *Plan) Commit(ctx context.Context) error {
+	if err := p.memory.Commit(); err != nil {
+		return err
+	}
+	if err := p.commitStore(ctx); err != nil {
+		return err
+	}
+	logMinted(p.minted, p.log)
+	return nil
+}
+
+func (p *Plan) commitStore(ctx context.Context) error {
+	if p.tx == nil {
+		return nil
+	}
+	if err := p.tx.Commit(ctx); err != nil {
+		return err
+	}
+	p.Close()
+	p.tx = nil
+	return nil
+}
+
+// Close releases the store. What was not committed is dropped.
+func (p *Plan) Close() {
+	if p.tx != nil {
+		p.tx.Close()
+	}
+}
+
+func logMinted(minted []store.ID, log *report.Log) {
+	keys := map[report.Resource][]string{}
+	for _, id := range minted {
+		secret := report.Resource{APIVersion: "v1", Kind: spec.KindSecret, Name: id.Name, Namespace: id.Namespace}
+		keys[secret] = append(keys[secret], id.Key)
+	}
+	byName := func(a, b report.Resource) int { return strings.Compare(a.String(), b.String()) }
+	for _, secret := range slices.SortedFunc(maps.Keys(keys), byName) {
+		log.Infof(report.Place{Resource: secret}, "minted %s", strings.Join(input.SortedSet(keys[secret]), ", "))
+	}
+}
+
+func objectChanges(values []store.Change, named []*lineage.Named, graph *link.Graph) (changes []ObjectChange) {
+	changed := map[store.ID]bool{}
+	for _, change := range values {
+		changed[change.Normal()] = true
+	}
+	for _, n := range named {
+		if n.Object == nil {
+			continue
+		}
+		var keys []string
+		for _, m := range n.Object.Makers {
+			for _, value := range m.Values {
+				if slices.ContainsFunc(value.Stored, func(id store.ID) bool { return changed[id.Normal()] }) {
+					keys = append(keys, value.Key)
+				}
+			}
+		}
+		if len(keys) > 0 {
+			object := report.Resource{APIVersion: "v1", Kind: n.Kind, Name: n.Plain, Namespace: n.Namespace}
+			changes = append(changes, ObjectChange{object, input.SortedSet(keys), graph.UsersOf(n)})
+		}
+	}
+	return changes
+}

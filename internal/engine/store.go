@@ -1,0 +1,144 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"mintage.dev/mintage/internal/build"
+	"mintage.dev/mintage/internal/input"
+	"mintage.dev/mintage/internal/job"
+	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/spec"
+	"mintage.dev/mintage/internal/store"
+)
+
+// withStore runs the stages that may need the store. If they find a value missing,
+// they run again under its lock, so that the loser of a race never hashes a value
+// of its own. Only the last attempt's problems are logged. The Tx is nil if the
+// store is not the one that the configs demand.
+func withStore(ctx context.Context, s *store.Store, preview bool, in *input.Input, log *report.Log,
+	stages func(*store.Tx, *report.Log) []*build.Object,
+) (objects []*build.Object, tx *store.Tx) {
+	if in.Settings.Mode.UsesStore() && !log.Failed() {
+		if err := s.Check(ctx); err != nil {
+			log.Errorf(placeOfSetting(in.Configs, "storeId", func(s spec.Settings) bool { return s.StoreID != "" }), "%v", err)
+		}
+	}
+	if log.Failed() {
+		return nil, nil
+	}
+
+	attempt := s.Resolve
+	if preview {
+		attempt = s.Preview
+	}
+	var problems *report.Log
+	tx, err := attempt(ctx, func(tx *store.Tx) {
+		problems = &report.Log{}
+		objects = stages(tx, problems)
+	})
+	if err == nil {
+		log.Add(problems.Problems()...)
+		err = tx.Err()
+	}
+	if err != nil {
+		log.Errorf(placeOfNeed(in.Configs), "%v", err)
+		return objects, tx
+	}
+	for _, warning := range tx.Warnings() {
+		log.Warnf(report.Place{}, "%s", warning)
+	}
+	return objects, tx
+}
+
+// findStore returns the run's store, unopened. readOnly says that a change to it
+// would not last.
+func findStore(j job.Job, in *input.Input, log *report.Log) (s *store.Store, readOnly bool) {
+	options := store.Options{
+		Sys: j.Sys, Dir: j.Store, Root: in.Root, IdentityFile: j.Identity,
+		IDs: in.Settings.StoreIDs, Create: in.Settings.CreateStore, Recipients: in.Settings.Recipients,
+	}
+	if !in.Settings.StoreInPackage {
+		return store.Folder(options), false
+	}
+	pkg := packageWithStore(in.Configs, log)
+	about := store.PackageOf(kptfilesAbove(pkg, in.Resources)...)
+	about.NoPersist = in.Host.NoWriteBack
+
+	var doc *yaml.Node
+	found := storeResource(pkg, slices.Concat(in.Resources, in.Extra), log)
+	if found != nil {
+		doc = found.Doc
+	}
+	if found == nil || found.Outside {
+		about.NoPersist = cmp.Or(about.NoPersist, "the Store is not in the package being rendered; move it there")
+	}
+	return store.InPackage(doc, about, options), about.NoPersist != ""
+}
+
+// packageWithStore returns the one package whose configs keep their store in it.
+func packageWithStore(configs []*input.Config, log *report.Log) string {
+	var first *input.Config
+	for _, c := range configs {
+		if c.Settings.Store != spec.StorePackage {
+			continue
+		}
+		if first = cmp.Or(first, c); first.Source.Pkg != c.Source.Pkg {
+			log.Errorf(c.At.Child("store"), `%s keeps a store in another package, and a run has one store; `+
+				`use "kpt fn render", or render each package alone`, first.At)
+		}
+	}
+	return first.Source.Pkg
+}
+
+func storeResource(pkg string, resources []*input.Resource, log *report.Log) (found *input.Resource) {
+	for _, res := range resources {
+		switch {
+		case res.Role != input.RoleStore || res.Pkg != pkg:
+		case found != nil:
+			log.Errorf(res.At(), "the package already has a store, %s; keep one", found.At())
+		default:
+			found = res
+		}
+	}
+	return found
+}
+
+// kptfilesAbove returns a package's Kptfile, then those of its parents.
+func kptfilesAbove(pkg string, resources []*input.Resource) (kptfiles []*yaml.Node) {
+	for dir := pkg; ; dir = path.Dir(dir) {
+		for _, res := range resources {
+			if res.Role == input.RoleKptfile && res.Dir() == dir {
+				kptfiles = append(kptfiles, res.Doc)
+			}
+		}
+		if dir == path.Dir(dir) {
+			return kptfiles
+		}
+	}
+}
+
+func placeOfSetting(configs []*input.Config, field string, says func(spec.Settings) bool) report.Place {
+	for _, c := range configs {
+		if says(c.Settings) {
+			return c.At.Child(field)
+		}
+	}
+	return report.Place{}
+}
+
+// placeOfNeed returns the first entry of a config that needs the store.
+func placeOfNeed(configs []*input.Config) report.Place {
+	for _, c := range configs {
+		for _, g := range c.Generators {
+			if at, ok := g.FirstStoreUse(); ok {
+				return at
+			}
+		}
+	}
+	return placeOfSetting(configs, "seal", func(s spec.Settings) bool { return s.Seal != nil })
+}

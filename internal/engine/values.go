@@ -1,0 +1,41 @@
+package engine
+
+import (
+	"context"
+
+	"mintage.dev/mintage/generators"
+	"mintage.dev/mintage/internal/build"
+	"mintage.dev/mintage/internal/input"
+	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/seal"
+)
+
+// resolve turns each generator's sources into keys and bytes, unless a stored
+// ciphertext can stand in for them.
+func resolve(ctx context.Context, all []*input.Generator, secrets seal.Secrets, world generators.World, log *report.Log) build.Values {
+	located := make([]generators.Generator, len(all))
+	for i, g := range all {
+		located[i] = g.Located()
+	}
+	resolver := generators.NewResolver(located, world, log)
+	var reused seal.Reused
+	if !world.KeysOnly {
+		reused = secrets.Reuse(world.Store)
+	}
+
+	values := make(map[*input.Generator][]generators.Value, len(all))
+	// Minting may replace a value that a reused Secret was sealed with.
+	for again := true; again; again = reused.DropStale(world.Store) {
+		var wanted []int
+		for i, g := range all {
+			if _, done := values[g]; !done && reused[g] == nil && g.Treatment != input.Skipped {
+				wanted = append(wanted, i)
+			}
+		}
+		for i, resolved := range resolver.Resolve(ctx, wanted) {
+			values[all[wanted[i]]] = resolved
+		}
+	}
+	reused.WarnOfUnchecked(all, log)
+	return build.Values{Of: values, Sealed: reused, Failed: log.Failed() || world.Store.Repeating() || world.Store.Err() != nil}
+}

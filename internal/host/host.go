@@ -1,0 +1,88 @@
+// Package host knows how the programs that run Mintage differ. Other packages ask
+// what a host does, and never which host it is.
+package host
+
+// Host says who sent the items and what becomes of the output.
+type Host int
+
+// The hosts.
+const (
+	// Unknown is a host that sent a ResourceList. Detect tells which it is.
+	Unknown Host = iota
+	// KptEval is "kpt fn eval". A host that Mintage doesn't know is taken for it.
+	KptEval
+	// KptRender is "kpt fn render".
+	KptRender
+	// KustomizeGenerator is kustomize, with the config under "generators:".
+	KustomizeGenerator
+	// KustomizeTransformer is kustomize, with the config under "transformers:".
+	KustomizeTransformer
+	// PrintStream is "mintage render -".
+	PrintStream
+	// PrintFiles is "mintage render PATH".
+	PrintFiles
+	// EditFiles is "mintage render --in-place PATH".
+	EditFiles
+)
+
+// Traits are what a host does.
+type Traits struct {
+	// WritesBack says that the output replaces the input's files.
+	WritesBack bool
+	// HasEarlierOutput says that the items are a package's files, and so may hold
+	// the output of an earlier run.
+	HasEarlierOutput bool
+	// Prints says that the output goes to a cluster as it is.
+	Prints bool
+	// IsMintage says that Mintage read the items itself. Their line numbers are
+	// then the user's, and every config among them runs.
+	IsMintage bool
+	// MayFollowBuild says that the items may be the output of "kustomize build",
+	// which no longer tells what names they had before their prefixes.
+	MayFollowBuild bool
+
+	// RunsConfigsApart says that the host may give each config a run of its own.
+	RunsConfigsApart bool
+	// RunsPipeline says that earlier steps may have edited the items, configs
+	// included, and that each item names its package's folder.
+	RunsPipeline bool
+	// NeedsIndexes says that a new item needs an index in its file, and both
+	// spellings of the annotations for file and index.
+	NeedsIndexes bool
+
+	// SendsOnlyConfig says that no resource is seen. The host merges the output
+	// onto its bases and hashes the names, unless the config says otherwise.
+	SendsOnlyConfig bool
+	// IsMidBuild says that the items are in the middle of a kustomize build. They
+	// carry its notes of earlier names, their files are made up, and it will pass
+	// over names and references once more.
+	IsMidBuild bool
+	// RewritesYAML says that the host respells numbers and sorts keys.
+	RewritesYAML bool
+
+	// NoWriteBack says why a store in the package can't change, and what to do.
+	NoWriteBack string
+	// MissingFile says what to do when a source is not found, if the host may be why.
+	MissingFile string
+}
+
+const (
+	kustomizeWritesNothing = `kustomize writes nothing back; mint with "mintage render --in-place" or kpt first`
+	printingWritesNothing  = "this render writes nothing back; run it once with --in-place"
+)
+
+var traits = [...]Traits{
+	KptEval: {
+		WritesBack: true, HasEarlierOutput: true, RunsConfigsApart: true, NeedsIndexes: true,
+		MissingFile: `"kpt fn eval" doesn't say where the package is; run it in the package's folder, or set MINTAGE_ROOT`,
+	},
+	KptRender:            {WritesBack: true, HasEarlierOutput: true, RunsConfigsApart: true, NeedsIndexes: true, RunsPipeline: true},
+	KustomizeGenerator:   {SendsOnlyConfig: true, RewritesYAML: true, NoWriteBack: kustomizeWritesNothing},
+	KustomizeTransformer: {IsMidBuild: true, RewritesYAML: true, NoWriteBack: kustomizeWritesNothing},
+	PrintStream:          {IsMintage: true, Prints: true, MayFollowBuild: true, NoWriteBack: printingWritesNothing},
+	PrintFiles:           {IsMintage: true, Prints: true, HasEarlierOutput: true, NoWriteBack: printingWritesNothing},
+	EditFiles:            {IsMintage: true, WritesBack: true, HasEarlierOutput: true},
+}
+
+// Traits returns what the host does.
+func (h Host) Traits() Traits { return traits[h] }

@@ -1,0 +1,106 @@
+package lineage
+
+import (
+	"bytes"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mintage.dev/mintage/generators"
+	"mintage.dev/mintage/internal/build"
+	"mintage.dev/mintage/internal/input"
+	"mintage.dev/mintage/internal/manifest"
+	"mintage.dev/mintage/internal/naming"
+	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/store"
+)
+
+// History is what the guard asks the store. *store.Tx documents its methods.
+type History interface {
+	Known(id store.ID) bool
+	NeverHeld(id store.ID, value []byte) bool
+	Minted() []store.ID
+}
+
+// Guard protects the values in a package's files from a store that has never held
+// them, which is most likely the wrong store or an old copy. The zero value checks nothing.
+type Guard struct {
+	Store History
+	// Folder is where a pipeline's package lies on disk, or "".
+	Folder string
+}
+
+// check reports the minted values of o that would replace unknown ones in previous.
+func (g Guard) check(o *build.Object, previous *input.Resource, log *report.Log) {
+	if g.Store == nil || o.Incomplete || previous.HoldsDummies() {
+		return
+	}
+	for _, m := range o.Makers {
+		for _, value := range m.Values {
+			if !value.Minted || len(value.Stored) == 0 || previous.Field("data", value.Key) == nil {
+				continue
+			}
+			switch id := value.Stored[0]; {
+			case !g.Store.Known(id):
+				log.Errorf(value.At, "%s holds a value for %s, but this store has never known one; use the store that made it, "+
+					`adopt it with "%s", or delete that file to mint anew`, previous.File, value.Key, importCommand(m.Generator, previous))
+			case !g.replacesUnheld(o, value, previous):
+			case slices.ContainsFunc(g.Store.Minted(), func(minted store.ID) bool { return minted.Normal() == id.Normal() }):
+				log.Errorf(value.At, "%s holds a value for %s that this store has never held, so the store may be out of date; use the newer one, "+
+					`adopt the value with "%s --force", or delete that file to mint anew`, previous.File, value.Key, importCommand(m.Generator, previous))
+			default:
+				// Only a warning, since a later step of a pipeline may have set the value.
+				log.Warnf(value.At, "%s held a value for %s that this store has never held, and gets the store's; "+
+					"if the store is out of date, don't apply this, and render with the newer one", previous.File, value.Key)
+			}
+		}
+	}
+}
+
+// replacesUnheld reports whether a stored value goes where the package has one
+// that the store is sure not to have made.
+func (g Guard) replacesUnheld(o *build.Object, value generators.Value, previous *input.Resource) bool {
+	if previous.Field("sops") != nil {
+		return false
+	}
+	now, _ := build.ValueOf(o.Content, value.Key)
+	was, _ := build.ValueOf(naming.ContentOf(previous.Doc), value.Key)
+	id := value.Stored[0]
+	return !bytes.Equal(now, was) && g.Store.NeverHeld(id, was) && !g.Store.NeverHeld(id, now)
+}
+
+// asLastWritten returns the base of a merge as the last render left it on disk. By
+// now the pipeline of its own package has made it again, without the merge.
+func (g Guard) asLastWritten(base *input.Resource) *input.Resource {
+	if g.Folder == "" || base.Kind != naming.Secret {
+		return base
+	}
+	file := filepath.Join(g.Folder, filepath.FromSlash(base.File))
+	items := manifest.Load(g.Folder, file, &report.Log{}).Items // the first render finds no file
+	if len(items) != 1 {
+		return base
+	}
+	return input.NewResource(items[0].YNode())
+}
+
+// importCommand returns the command after which a generator finds a Secret's
+// values as its own, and mints nothing.
+func importCommand(g *input.Generator, secret *input.Resource) string {
+	words := []string{"mintage store import", shellWord(secret.File)}
+	if namespace := input.Effective(g.Namespace); namespace != input.Effective(secret.Namespace) {
+		words = append(words, "-n", namespace)
+	}
+	for _, rotation := range g.Rotate {
+		if secret.Field("data", rotation.Key) != nil {
+			words = append(words, "--token", shellWord(rotation.Key+"="+rotation.Token))
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func shellWord(text string) string {
+	if !strings.ContainsAny(text, " \t'\"`$&|;<>()*?[]{}#~!\\") {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

@@ -1,0 +1,128 @@
+// Package link is the stage that points references and placeholders at the final
+// names, names the Jobs that ask for it, and records who uses what.
+package link
+
+import (
+	"iter"
+	"slices"
+
+	"mintage.dev/mintage/internal/input"
+	"mintage.dev/mintage/internal/lineage"
+	"mintage.dev/mintage/internal/naming"
+	"mintage.dev/mintage/internal/parallel"
+	"mintage.dev/mintage/internal/refs"
+)
+
+// Index holds the references of a run's resources. Each resource is walked once.
+type Index struct {
+	table *refs.Table
+	users []*user
+}
+
+// user is a resource, with what it refers to.
+type user struct {
+	*input.Resource
+	found refs.Found
+	spots []spot
+	// damagedMemo says that the spots of earlier runs could not be read.
+	damagedMemo bool
+
+	// uses are its links to generated objects.
+	uses []use
+	// strangers are the objects that it names and the run didn't generate, by
+	// kind and name alone.
+	strangers []input.Address
+}
+
+// use is a reference to a generated object.
+type use struct {
+	object *lineage.Named
+	ref    refs.Ref
+}
+
+// NewIndex finds the references and placeholders in resources. It edits nothing.
+func NewIndex(resources []*input.Resource, table *refs.Table) *Index {
+	index := &Index{table: table, users: make([]*user, len(resources))}
+	found := make([]refs.Found, len(resources))
+	_ = parallel.Each(len(resources), func(i int) error {
+		index.users[i] = newUser(resources[i], table)
+		found[i] = index.users[i].found
+		return nil
+	})
+	refs.Settle(found)
+	return index
+}
+
+func newUser(res *input.Resource, table *refs.Table) *user {
+	u := &user{Resource: res}
+	if res.IsLive() && !u.skipsReferences() {
+		u.found = table.Find(res.Doc)
+		u.spots = u.findSpots()
+	}
+	return u
+}
+
+// usersOf returns the live resources. They are those of the index, in order, and
+// then new ones. What the run has made since is walked now.
+func (index *Index) usersOf(resources []*input.Resource) []*user {
+	users := make([]*user, 0, len(resources))
+	for i, res := range resources {
+		switch {
+		case !res.IsLive():
+		case res.Made:
+			users = append(users, newUser(res, index.table))
+		default:
+			users = append(users, index.users[i])
+		}
+	}
+	return users
+}
+
+// Wants yields each resource with each object that it asks for.
+func (index *Index) Wants() iter.Seq2[*input.Resource, input.Address] {
+	return func(yield func(*input.Resource, input.Address) bool) {
+		for _, u := range index.users {
+			for _, ref := range u.found.Refs {
+				if !ref.Output && !yield(u.Resource, u.addressOf(ref)) {
+					return
+				}
+			}
+			for _, s := range u.spots {
+				for _, p := range s.placeholders {
+					// A resource without a namespace may be of cluster scope, but rarely is.
+					if !yield(u.Resource, u.nearby(p.kind, p.name)) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+func (u *user) skipsReferences() bool { return u.Annotation(naming.AnnotationSkipReferences) == "true" }
+
+// nearby returns the address of an object in the user's own namespace.
+func (u *user) nearby(kind, name string) input.Address {
+	return input.Address{Kind: kind, Namespace: input.Effective(u.Namespace), Name: name}
+}
+
+// addressOf returns what a reference asks for.
+func (u *user) addressOf(ref refs.Ref) input.Address {
+	at := u.nearby(ref.Kind, ref.Name)
+	switch ref.Scope {
+	case refs.Same:
+	case refs.Named:
+		at.Namespace = input.Effective(ref.Namespace)
+	case refs.Anywhere, refs.Every:
+		at.Namespace = input.AnyNamespace
+	}
+	return at
+}
+
+func (u *user) addStranger(kind, name string) {
+	u.strangers = append(u.strangers, input.Address{Kind: kind, Name: name})
+}
+
+func (u *user) hasStranger(kind, name string) bool {
+	return slices.Contains(u.strangers, input.Address{Kind: kind, Name: name})
+}

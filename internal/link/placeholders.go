@@ -1,0 +1,134 @@
+package link
+
+import (
+	"slices"
+	"strings"
+
+	"mintage.dev/mintage/internal/input"
+	"mintage.dev/mintage/internal/lineage"
+	"mintage.dev/mintage/internal/naming"
+	"mintage.dev/mintage/internal/refs"
+)
+
+const placeholderStart = "$(mintage:"
+
+// spot is a string that holds placeholders, or held them before an earlier run.
+type spot struct {
+	ref          refs.Ref
+	placeholders []placeholder // in order
+	malformed    bool
+}
+
+// placeholder is a stretch of a spot's string that stands for an object's name.
+type placeholder struct {
+	start, end int
+	kind, name string
+	// filled says that an earlier run has put a name there.
+	filled bool
+}
+
+func (u *user) findSpots() []spot {
+	var spots []spot
+	for _, ref := range u.found.Placeholders {
+		placeholders, ok := parsePlaceholders(ref.Value())
+		spots = append(spots, spot{ref, placeholders, !ok})
+	}
+	return u.recallSpots(spots)
+}
+
+func parsePlaceholders(text string) (found []placeholder, ok bool) {
+	for end := 0; ; {
+		i := strings.Index(text[end:], placeholderStart)
+		if i < 0 {
+			return found, true
+		}
+		start := end + i
+		inner, _, closed := strings.Cut(text[start+len(placeholderStart):], ")")
+		kind, name, ok := parseTarget(inner)
+		if !closed || !ok {
+			return nil, false
+		}
+		end = start + len(placeholderStart) + len(inner) + len(")")
+		found = append(found, placeholder{start: start, end: end, kind: kind, name: name})
+	}
+}
+
+// parseTarget reads configmap/NAME or secret/NAME.
+func parseTarget(text string) (kind, name string, ok bool) {
+	written, name, _ := strings.Cut(text, "/")
+	for _, kind := range []string{naming.ConfigMap, naming.Secret} {
+		if strings.EqualFold(written, kind) {
+			return kind, name, naming.CheckName(name) == nil
+		}
+	}
+	return "", "", false
+}
+
+func (u *user) hasSpotAt(path string) bool {
+	return slices.ContainsFunc(u.spots, func(s spot) bool { return s.ref.Path() == path })
+}
+
+// fillSpots replaces placeholders with final names.
+func (r rewriter) fillSpots(u *user) {
+	if u.damagedMemo {
+		r.log.Errorf(u.AtField("metadata").Child("annotations").Child(memoAnnotation),
+			"this note of where placeholders were is damaged; restore it, or remove it and write the placeholders again")
+	}
+	var memos []memo
+	for _, s := range u.spots {
+		if s.malformed {
+			r.log.Errorf(u.AtField(s.ref.Path()), "a placeholder is malformed; write $(mintage:configmap/NAME) or $(mintage:secret/NAME)")
+			continue
+		}
+		var filled strings.Builder
+		text, end := s.ref.Value(), 0
+		for _, p := range s.placeholders {
+			filled.WriteString(text[end:p.start])
+			name := r.nameFor(u, s.ref, p)
+			memos = append(memos, memo{s.ref.Path(), filled.Len(), strings.ToLower(p.kind) + "/" + p.name, name})
+			filled.WriteString(name)
+			end = p.end
+		}
+		if filled.WriteString(text[end:]); filled.String() != text {
+			s.ref.SetValue(u.Doc, filled.String())
+		}
+	}
+	if !u.skipsReferences() {
+		u.remember(memos, r.host.WritesBack && !u.Made)
+	}
+}
+
+// nameFor returns the name that a placeholder stands for.
+func (r rewriter) nameFor(u *user, ref refs.Ref, p placeholder) string {
+	at, old := u.nearby(p.kind, p.name), ref.Value()[p.start:p.end]
+	candidates := r.catalog.Lookup(at)
+	if len(candidates) == 0 && u.Namespace == "" {
+		at = at.Anywhere() // it may be of cluster scope
+		candidates = r.catalog.Lookup(at)
+	}
+	if p.filled {
+		at.Name = old
+	}
+	meant := r.narrow(candidates, u, at)
+
+	switch place := u.AtField(ref.Path()); {
+	case len(candidates) == 0 && p.filled:
+		u.addStranger(p.kind, old)
+		return old
+	case len(candidates) == 0:
+		r.log.Errorf(place, "a placeholder names %s %s, and there is none in namespace %s; correct the name", p.kind, p.name, input.Effective(u.Namespace))
+		return old
+	case len(meant) == 0 || !shareName(meant):
+		r.log.Errorf(place, "%s %s could mean %s; write the whole name of one", p.kind, p.name, describeAll(candidates))
+		return old
+	}
+	for _, o := range meant {
+		if o.IsGenerated() && o.InOutput() {
+			r.graph.add(u, o, ref)
+		}
+	}
+	if meant[0].Fate == lineage.Kept && p.filled {
+		return old
+	}
+	return meant[0].Name
+}

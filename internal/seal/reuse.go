@@ -1,0 +1,101 @@
+package seal
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"mintage.dev/mintage/internal/build"
+	"mintage.dev/mintage/internal/input"
+	"mintage.dev/mintage/internal/naming"
+	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/spec"
+)
+
+// Secrets holds the generators of each Secret, in the order they apply.
+type Secrets map[spec.Ref][]*input.Generator
+
+// SecretsOf groups a run's generators. It returns nil if none is sealed.
+func SecretsOf(all []*input.Generator) Secrets {
+	if recipientsOf(all) == nil {
+		return nil
+	}
+	secrets := Secrets{}
+	for _, overlays := range []bool{false, true} {
+		for _, g := range all {
+			if g.Kind == naming.Secret && g.IsOverlay() == overlays {
+				secret := spec.Ref{Name: g.Name, Namespace: input.Effective(g.Namespace)}
+				secrets[secret] = append(secrets[secret], g)
+			}
+		}
+	}
+	return secrets
+}
+
+// configDigest covers all that configs say about a Secret's data. It is nil for
+// key-value arguments, since nobody else may learn their literals.
+func (secrets Secrets) configDigest(makers []*input.Generator, salt []byte) []byte {
+	var said [][]byte
+	for _, g := range makers {
+		if g.Config.Arguments {
+			return nil
+		}
+		said = append(said, g.Canonical(), encode([]bool{g.Behavior == spec.BehaviorReplace, g.Options.DeepMerge}))
+		said = append(said, g.Borrowed(secrets.specsOf)...)
+	}
+	return digest(encode(salt), encode(said), encode(recipientsOf(makers)))
+}
+
+func (secrets Secrets) specsOf(secret spec.Ref) (specs []*spec.Generator) {
+	for _, g := range secrets[secret] {
+		specs = append(specs, g.Generator)
+	}
+	return specs
+}
+
+// Reused holds the stored ciphertexts that stand in for generators' values.
+type Reused map[*input.Generator]build.Ciphertext
+
+// Reuse lets a run with no identity do without the values of the sealed Secrets
+// whose configs are unchanged.
+func (secrets Secrets) Reuse(s Store) Reused {
+	if len(secrets) == 0 || !s.Encrypted() || s.CanRead() {
+		return nil
+	}
+	reused := Reused{}
+	for _, makers := range secrets {
+		if recipientsOf(makers) == nil {
+			continue
+		}
+		// What can't be loaded is not reused, and sealing says why.
+		r, _ := loadRecord(makers[0], s)
+		if r != nil && r.Config != nil && bytes.Equal(r.Config, secrets.configDigest(makers, r.Salt)) {
+			for _, g := range makers {
+				reused[g] = r
+			}
+		}
+	}
+	return reused
+}
+
+// DropStale gives up the ciphertexts that hold a value which has been replaced
+// since, and reports whether there were any.
+func (reused Reused) DropStale(s Store) (dropped bool) {
+	for g, sealed := range reused {
+		if slices.ContainsFunc(sealed.(*record).Inputs, func(in storedValue) bool { return s.Version(in.ID) != in.Version }) {
+			delete(reused, g)
+			dropped = true
+		}
+	}
+	return dropped
+}
+
+// WarnOfUnchecked names the keys whose changes a run with no identity can't see.
+func (reused Reused) WarnOfUnchecked(all []*input.Generator, log *report.Log) {
+	for _, g := range all {
+		if r, ok := reused[g].(*record); ok && len(r.Outside) > 0 {
+			log.Warnf(g.At, "without an identity, changes to %s can't be seen, so the Secret stays as it was sealed; "+
+				"after changing their files, variables or commands, render once with an identity", strings.Join(r.Outside, ", "))
+		}
+	}
+}
