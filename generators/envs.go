@@ -25,6 +25,9 @@ func envsEntry(f *spec.EnvFile) entry {
 			t.warnf("%s: line %d is read as a key, but looks like the rest of the base64 above it; join the two lines, or put a blank line between them", f.Path, line)
 		}
 		for _, a := range assignments {
+			if a.KeepsBackslash {
+				t.warnf("%s: the value on line %d keeps a backslash that a shell would drop; put the value in single quotes, with the backslash only if it belongs there", f.Path, a.Line)
+			}
 			t.emit(a.Key, plain([]byte(a.Value)))
 		}
 		return nil

@@ -21,6 +21,8 @@ type Entry struct {
 	Key   string
 	Value string
 	Line  int
+	// KeepsBackslash says that Value has a backslash that a shell would drop.
+	KeepsBackslash bool
 }
 
 // Error is a line that can't be read.
@@ -94,33 +96,61 @@ func (s *scanner) assignment() (Entry, error) {
 	value := strings.TrimLeft(s.rest, blanks)
 	if !strings.HasPrefix(value, `"`) && !strings.HasPrefix(value, `'`) {
 		entry.Value = strings.Trim(withoutComment(s.restOfLine()), blanks)
+		entry.KeepsBackslash = strings.Contains(entry.Value, `\`)
 		return entry, nil
 	}
 	s.take(len(s.rest) - len(value))
-	var err error
-	entry.Value, err = s.quoted()
-	return entry, err
+	opened, isSingle := s.line, value[0] == '\''
+	var whole strings.Builder
+	for more := true; more; {
+		kept, err := s.quoted(&whole)
+		if err != nil {
+			return entry, err
+		}
+		entry.KeepsBackslash = kept
+		more = isSingle && s.apostrophes(&whole) && strings.HasPrefix(s.rest, "'")
+	}
+	entry.Value = whole.String()
+	return entry, s.afterQuote(opened)
 }
 
-func (s *scanner) quoted() (string, error) {
+// quoted consumes text in quotes. It reports whether it kept a backslash that a
+// shell would have dropped.
+func (s *scanner) quoted(value *strings.Builder) (keepsBackslash bool, err error) {
 	quote := s.rest[0]
-	var value strings.Builder
 	for i := 1; i < len(s.rest); i++ {
 		c := s.rest[i]
 		if c == quote {
-			opened := s.line
 			s.take(i + 1)
-			return value.String(), s.afterQuote(opened)
+			return keepsBackslash, nil
 		}
 		if c == '\\' && quote == '"' && i+1 < len(s.rest) {
 			if escape := strings.IndexByte(`nrt"\`, s.rest[i+1]); escape >= 0 {
 				c = "\n\r\t\"\\"[escape]
 				i++
+			} else if strings.IndexByte("$`\n", s.rest[i+1]) >= 0 {
+				keepsBackslash = true
 			}
 		}
 		value.WriteByte(c)
 	}
-	return "", &Error{s.line, "a quote is never closed; close it, or put the whole value in the other kind of quotes"}
+	return false, &Error{s.line, "a quote is never closed; close it, or put the whole value in the other kind of quotes"}
+}
+
+// apostrophes consumes the shell's two spellings of an apostrophe between single
+// quotes, and reports whether there was any.
+func (s *scanner) apostrophes(value *strings.Builder) bool {
+	for found := false; ; found = true {
+		switch {
+		case strings.HasPrefix(s.rest, `\'`):
+			s.take(len(`\'`))
+		case strings.HasPrefix(s.rest, `"'"`):
+			s.take(len(`"'"`))
+		default:
+			return found
+		}
+		value.WriteByte('\'')
+	}
 }
 
 func (s *scanner) afterQuote(opened int) error {

@@ -32,6 +32,7 @@ var readable = []struct {
 	{"dollars stay", "A=$HOME\nB=\"${A}$$\"", []string{"A", "$HOME", "B", "${A}$$"}},
 	{"equals signs and inner quotes stay", `A=a=b=="c"`, []string{"A", `a=b=="c"`}},
 	{"single quotes are literal", `A=' \n "#\' # c`, []string{"A", ` \n "#\`}},
+	{"the shell's apostrophes", `A='it'\''s'` + "\n" + `B='it'"'"'s' # c` + "\n" + `C=''\'\''x'\'`, []string{"A", "it's", "B", "it's", "C", "''x'"}},
 	{"escapes", `A="\n\r\t\"\\ \x \$"`, []string{"A", "\n\r\t\"\\ \\x \\$"}},
 	{"several lines", "A='1\r\n# 2'\nB=\"3\n\nC=4\"", []string{"A", "1\n# 2", "B", "3\n\nC=4"}},
 	{"joined files", "A=1\n\ufeffB=2", []string{"A", "1", "B", "2"}},
@@ -53,6 +54,8 @@ func TestErrorsGiveTheLineNumberAndNeverTheLine(t *testing.T) {
 		"A=1\nB=\"hunter2\n":          "line 2: a quote is never closed",
 		"A=\"hunter2\\\"":             "line 1: a quote is never closed",
 		"A='x'hunter2":                "line 1: there is text after the closing quote",
+		"A='it''s hunter2'":           "line 1: there is text after the closing quote",
+		`A='it'\''hunter2`:            "line 1: a quote is never closed",
 		"A='x'#hunter2":               "line 1: there is text after the closing quote",
 		"A=\"open\nB=\"hunter2\"":     "line 2: there is text after the quote that closes the one on line 1",
 		"hunter2/hunter2+hunter2==\n": "line 1: what stands before",
@@ -145,4 +148,15 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestBackslashesThatAShellWouldDrop(t *testing.T) {
+	for value, want := range map[string]bool{
+		`"pa\$s"`: true, "\"\\`\"": true, "\"a\\\nb\"": true, `a\ b`: true, `C:\dir`: true,
+		`'pa\$s'`: false, `"\\$"`: false, `"\x\n\""`: false, `a # \b`: false, `'it'\''s'`: false,
+	} {
+		if entries, err := Parse("A=" + value); err != nil || entries[0].KeepsBackslash != want {
+			t.Errorf("%s: got %v, %v", value, entries, err)
+		}
+	}
 }

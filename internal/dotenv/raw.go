@@ -41,7 +41,7 @@ func rawEntries(text string) []Entry {
 		line = strings.TrimLeftFunc(strings.TrimSuffix(line, "\r"), unicode.IsSpace)
 		if line != "" && line[0] != '#' {
 			key, value, _ := strings.Cut(line, "=")
-			entries = append(entries, Entry{key, value, i + 1})
+			entries = append(entries, Entry{Key: key, Value: value, Line: i + 1})
 		}
 	}
 	return entries
