@@ -60,10 +60,8 @@ func (a *app) installPlugin(force bool) error {
 			return fmt.Errorf("%s is another program; use --force to move it aside", link.path)
 		}
 	}
-	for _, link := range links {
-		if err := link.install(self); err != nil {
-			return err
-		}
+	if err := installLinks(links, self, os.Symlink); err != nil {
+		return err
 	}
 	return a.listPlugin()
 }
@@ -108,19 +106,25 @@ func (a *app) pluginLinks() (links []pluginLink, self string, err error) {
 	if self, err = os.Executable(); err != nil {
 		return nil, "", err
 	}
+	return linksUnder(a.sys.Abs(home), runtime.GOOS), self, nil
+}
+
+func linksUnder(home, system string) (links []pluginLink) {
 	for _, link := range []pluginLink{
 		{apiVersion: spec.APIVersion, kind: spec.KindMintage},
 		{apiVersion: spec.APIVersion, kind: spec.KindSecretGenerator},
 		{apiVersion: spec.APIVersion, kind: spec.KindConfigMapGenerator},
 		{apiVersion: spec.Lok8sAPIVersion, kind: spec.KindSecret},
 	} {
-		link.path = filepath.Join(a.sys.Abs(home), link.apiVersion, strings.ToLower(link.kind), link.kind)
-		if runtime.GOOS == "windows" {
-			link.path += ".exe"
-		}
+		link.path = filepath.Join(home, link.apiVersion, strings.ToLower(link.kind), link.kind)
 		links = append(links, link)
+		// There kustomize looks for the file without an extension, and then runs the one with it.
+		if system == "windows" {
+			link.path += ".exe"
+			links = append(links, link)
+		}
 	}
-	return links, self, nil
+	return links
 }
 
 func (l pluginLink) state(self string) string {
@@ -138,20 +142,35 @@ func (l pluginLink) state(self string) string {
 
 func (l pluginLink) aside() string { return l.path + ".before-mintage" }
 
-func (l pluginLink) install(self string) error {
-	var err error
-	switch l.state(self) {
-	case linkOurs:
-		return nil
-	case linkAbsent:
-		err = os.MkdirAll(filepath.Dir(l.path), 0o755)
-	case linkOther:
-		err = os.Remove(l.path)
-	case linkForeign:
-		err = os.Rename(l.path, l.aside())
+// installLinks makes every link under a temporary name before it moves anything,
+// since Windows lets only some users make links. If a move fails even so, the
+// programs that were moved aside are put back.
+func installLinks(links []pluginLink, self string, symlink func(target, name string) error) (err error) {
+	const unfinished = ".new"
+	for _, l := range links {
+		if err := os.MkdirAll(filepath.Dir(l.path), 0o755); err != nil {
+			return err
+		}
+		_ = os.Remove(l.path + unfinished) // an interrupted run may have left it
+		defer os.Remove(l.path + unfinished)
+		if err := symlink(self, l.path+unfinished); err != nil {
+			return fmt.Errorf("%w; nothing was changed (on Windows, links need Developer Mode or an administrator)", err)
+		}
 	}
-	if err != nil {
-		return err
+	for _, l := range links {
+		if l.state(self) == linkForeign {
+			if err := os.Rename(l.path, l.aside()); err != nil {
+				return err
+			}
+			defer func() {
+				if err != nil {
+					err = errors.Join(err, os.Rename(l.aside(), l.path))
+				}
+			}()
+		}
+		if err := os.Rename(l.path+unfinished, l.path); err != nil {
+			return err
+		}
 	}
-	return os.Symlink(self, l.path)
+	return nil
 }
