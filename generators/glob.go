@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"mintage.dev/mintage/internal/store/storefile"
 )
 
 // expand returns the paths that a file, folder or glob stands for, in the form
@@ -41,12 +43,12 @@ func (f *Files) match(dir, written, base, pattern string) ([]string, error) {
 	var paths []string
 	for _, name := range names {
 		// What can't be examined is kept, so that reading it says why.
-		if info, err := folder.Stat(name); (err != nil || !info.IsDir()) && !strings.HasPrefix(path.Base(name), ".") {
+		if info, err := folder.Stat(name); (err != nil || !info.IsDir()) && !strings.HasPrefix(path.Base(name), ".") && !folder.isStored(name) {
 			paths = append(paths, path.Join(base, name))
 		}
 	}
 	if len(paths) == 0 {
-		return nil, fmt.Errorf("%q matches no file, leaving out dot files; %s", written, f.hint())
+		return nil, fmt.Errorf("%q matches no file, leaving out dot files and the store; %s", written, f.hint())
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths), nil
@@ -64,6 +66,11 @@ func (c confinedFolder) Open(name string) (fs.File, error) {
 
 func (c confinedFolder) Stat(name string) (fs.FileInfo, error) {
 	return c.files.stat(filepath.Join(c.abs, name))
+}
+
+func (c confinedFolder) isStored(name string) bool {
+	at, err := c.files.locate(filepath.Join(c.abs, name))
+	return err == nil && storefile.Is(filepath.Join(c.files.realRoot, at.target), c.files.Store)
 }
 
 func (c confinedFolder) ReadDir(name string) ([]fs.DirEntry, error) {

@@ -18,6 +18,9 @@ var errOutside = errors.New("outside the root")
 
 // Files reads the source files under a root, and nothing outside it.
 type Files struct {
+	// Store is the folder of the store in use. No glob matches its files.
+	Store string
+
 	root        string // absolute, as given
 	missingHint string
 	used        map[string]bool

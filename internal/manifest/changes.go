@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"bytes"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,7 +12,10 @@ import (
 )
 
 // Changes is a save that is encoded and on disk, under temporary names.
-type Changes struct{ files []*change }
+type Changes struct {
+	files   []*change
+	signals heldSignals
+}
 
 type action int
 
@@ -38,6 +40,9 @@ type change struct {
 // Deletions come last, so that an interruption loses no resource.
 func (cs *Changes) Write() error {
 	defer cs.Discard()
+	if err := cs.signals.err(); err != nil {
+		return err
+	}
 	all := func(*change) bool { return true }
 	steps := []struct {
 		applies func(*change) bool
@@ -68,10 +73,11 @@ func (cs *Changes) Discard() {
 	}
 	for _, c := range cs.files {
 		if c.staged != "" {
-			_ = os.Remove(c.staged) // a leftover is a dot file, which no run reads
+			_ = os.Remove(c.staged) // the next run tries again
 		}
 	}
 	cs.files = nil
+	cs.signals.release()
 }
 
 func (c *change) placed(err error) error {
@@ -106,7 +112,7 @@ func (c *change) stage(data []byte) error {
 	if c.private || !c.isNew {
 		mode = 0o600
 	}
-	name := filepath.Join(nearestExisting(filepath.Dir(c.real)), ".mintage-"+rand.Text()+".tmp")
+	name := filepath.Join(nearestExisting(filepath.Dir(c.real)), temporaryName())
 	temp, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return cannot("write it", err)

@@ -43,16 +43,27 @@ type file struct {
 	items []*yaml.Node // by index
 }
 
+// Loader says which files of a folder are read. No store's files ever are.
+type Loader struct {
+	// Store is the folder of the store in use, which need not have Mintage's marks.
+	Store string
+	// KeepIgnored reads the files that .krmignore hides, too.
+	KeepIgnored bool
+}
+
+// Load is the Load of the zero Loader.
+func Load(root, path string, log *report.Log) *Package { return Loader{}.Load(root, path, log) }
+
 // Load reads the resources at path, a folder or a file. Both root and path are
 // absolute or relative to the working directory. It never returns nil.
-func Load(root, path string, log *report.Log) *Package {
+func (l Loader) Load(root, path string, log *report.Log) *Package {
 	p := &Package{files: map[string]*file{}}
 	var err error
 	if p.tree, err = openTree(root, path); err != nil {
 		log.Add(problem(path, err))
 		return p
 	}
-	files := p.tree.find(log)
+	files := p.tree.find(l, log)
 	if err := readFiles(files, log); err != nil {
 		log.Add(problem(path, err))
 		return p
@@ -102,7 +113,9 @@ func (p *Package) add(files []*file) error {
 	for group := range slices.Chunk(files, 256) {
 		docs, errs := make([][]syntax.Document, len(group)), make([]error, len(group))
 		_ = parallel.Each(len(group), func(i int) error {
-			docs[i], errs[i] = parse(group[i].data)
+			if !group[i].isForeignJSON() {
+				docs[i], errs[i] = parse(group[i].data)
+			}
 			return nil // one broken file doesn't stop the others
 		})
 		for i, f := range group {
@@ -130,6 +143,7 @@ func (p *Package) take(f *file, docs []syntax.Document) error {
 			return err
 		}
 	}
+	var before member
 	for _, m := range members {
 		switch {
 		case m.isItemOf(f.path):
@@ -138,10 +152,13 @@ func (p *Package) take(f *file, docs []syntax.Document) error {
 			p.Items = append(p.Items, yaml.NewRNode(item))
 		case m.isKustomization(f.path):
 			p.Kustomizations = append(p.Kustomizations, Kustomization{f.path, m.node})
-		case m.doubt() != "":
-			at := report.Place{File: f.path, Line: m.node.Line}
-			p.Broken = append(p.Broken, report.Problem{Severity: report.Warning, At: at, Message: m.doubt()})
+		default:
+			if doubt := m.doubt(before, len(members) > 1); doubt != "" {
+				at := report.Place{File: f.path, Line: m.node.Line}
+				p.Broken = append(p.Broken, report.Problem{Severity: report.Warning, At: at, Message: doubt})
+			}
 		}
+		before = m
 	}
 	return nil
 }

@@ -106,19 +106,37 @@ func isKustomizationFile(name string) bool {
 }
 
 // doubt says why something that is no resource was probably meant to be one.
-func (m member) doubt() string {
+func (m member) doubt(before member, amongOthers bool) string {
 	switch n := node.Resolve(m.node); {
 	case n.Kind == yaml.SequenceNode && len(n.Content) > 0 && rootMember(n.Content[0]).isResource():
 		return `a bare list of resources is left out; put "---" between them, or wrap them in a "kind: List"`
-	case node.Get(n, "metadata") == nil:
-		return ""
-	case m.kind != "":
+	case m.kind != "" && node.Get(n, "metadata") != nil:
 		return "this looks like a resource but has no apiVersion, so it is left out; add one"
-	case m.apiVersion != "":
+	case m.apiVersion != "" && node.Get(n, "metadata") != nil:
 		return "this looks like a resource but has no kind, so it is left out; add one"
+	case amongOthers && m.isFragment(before):
+		return `this document has no kind, so it is left out; if a stray "---" cut it off from a resource, remove that line`
 	default:
 		return ""
 	}
+}
+
+// isFragment reports whether m looks like a part of a resource: it has a field
+// that only resources have at their top, or is indented under one, or follows a
+// config, whose fields are Mintage's own.
+func (m member) isFragment(before member) bool {
+	n := node.Resolve(m.node)
+	if m.kind != "" || len(n.Content) == 0 {
+		return false
+	}
+	for key := range node.Fields(n) {
+		switch key {
+		case "metadata", "spec", "data", "stringData", "binaryData", "rules", "roleRef", "subjects", "webhooks", "imagePullSecrets":
+			return true
+		}
+	}
+	followsConfig := strings.HasPrefix(before.apiVersion, "mintage.dev/") || strings.HasPrefix(before.apiVersion, "secrets.lok8s.dev/")
+	return followsConfig || before.isResource() && n.Column > before.node.Column
 }
 
 // standAlone replaces an item's aliases to other items with copies, so that it

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -40,9 +41,14 @@ func (p *Package) Prepare(items []*yaml.RNode, first func(*yaml.RNode) bool) (*C
 	if err != nil {
 		return nil, err
 	}
-	changes := &Changes{files: all}
-	err = parallel.Each(len(all), func(i int) error { return all[i].placed(all[i].prepare(p.tree)) })
-	if err != nil {
+	changes := &Changes{files: all, signals: holdSignals()}
+	err = parallel.Each(len(all), func(i int) error {
+		if err := changes.signals.err(); err != nil {
+			return err
+		}
+		return all[i].placed(all[i].prepare(p.tree))
+	})
+	if err = cmp.Or(err, changes.signals.err()); err != nil {
 		changes.Discard()
 		return nil, err
 	}
@@ -117,6 +123,9 @@ func (t *tree) newFile(slashed string) (*file, error) {
 		name = t.start
 	case err != nil || strings.Contains("/"+filepath.ToSlash(inner), "/."):
 		name = filepath.Join(t.start, strings.TrimLeft(path.Base(slashed), "."))
+	}
+	if t.isIgnored(name, false) {
+		return nil, errors.New("a new resource belongs here, but .krmignore would hide it from the next run; narrow that pattern")
 	}
 	existing := nearestExisting(name)
 	real, err := filepath.EvalSymlinks(existing)

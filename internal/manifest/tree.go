@@ -9,7 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	gitignore "github.com/monochromegane/go-gitignore"
+
 	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/store/storefile"
 )
 
 var errEscapes = errors.New("a link leads outside the root; copy the file in, or choose a wider --root")
@@ -21,6 +24,9 @@ type tree struct {
 	// start if the user named one outside it.
 	bounds []string
 	single bool // the start is a file
+
+	folders map[string]bool                    // those that were read, by real path
+	ignores map[string]gitignore.IgnoreMatcher // by the folder of their package
 }
 
 func openTree(root, start string) (*tree, error) {
@@ -38,6 +44,7 @@ func openTree(root, start string) (*tree, error) {
 		return nil, cannot("open the root", err)
 	}
 	t := &tree{root: root, start: start, bounds: []string{realRoot}, single: !info.IsDir()}
+	t.folders, t.ignores = map[string]bool{}, map[string]gitignore.IgnoreMatcher{}
 	if realStart, err := filepath.EvalSymlinks(start); err == nil && !isInside(root, start) {
 		if inner, err := filepath.Rel(realRoot, realStart); err == nil && filepath.IsLocal(inner) {
 			t.start = filepath.Join(root, inner) // the same folder by another name
@@ -66,11 +73,11 @@ func (t *tree) pathOf(name string) string {
 }
 
 // find lists the files that may hold resources, each once, sorted by path.
-func (t *tree) find(log *report.Log) []*file {
+func (t *tree) find(l Loader, log *report.Log) []*file {
 	if info, err := os.Stat(t.start); err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
 		return []*file{{path: t.pathOf(t.start), real: t.start}} // as from a shell's <(…)
 	}
-	w := walker{tree: t, log: log, links: []string{t.start}, folders: map[string]bool{}, files: map[string]*file{}}
+	w := walker{tree: t, Loader: l, log: log, links: []string{t.start}, files: map[string]*file{}}
 	// Links come last, so that a file goes by its own name where it can.
 	for len(w.links) > 0 {
 		next := w.links[0]
@@ -82,10 +89,10 @@ func (t *tree) find(log *report.Log) []*file {
 
 type walker struct {
 	*tree
-	log     *report.Log
-	links   []string
-	folders map[string]bool  // by real path
-	files   map[string]*file // by real path
+	Loader
+	log   *report.Log
+	links []string
+	files map[string]*file // by real path
 }
 
 func (w *walker) follow(name string) {
@@ -98,14 +105,14 @@ func (w *walker) follow(name string) {
 	switch inside := w.contains(real); {
 	case err != nil && wanted:
 		w.log.Add(problem(w.pathOf(name), cannot("follow the link", err)))
-	case err != nil:
+	case err != nil, w.isIgnored(name, info.IsDir()):
 	case !inside && wanted:
 		w.log.Add(problem(w.pathOf(name), errEscapes))
 	case !inside && info.IsDir():
 		w.log.Warnf(report.Place{File: w.pathOf(name)}, "a link to a folder outside the root is not followed; choose a wider --root to include it")
 	case info.IsDir():
 		w.walk(name, real)
-	case wanted && info.Mode().IsRegular():
+	case wanted && info.Mode().IsRegular() && !storefile.Is(real, w.Store):
 		f := w.file(name, real)
 		if own, err := os.Lstat(name); err == nil && own.Mode()&fs.ModeSymlink != 0 {
 			f.links = append(f.links, name)
@@ -122,15 +129,21 @@ func (w *walker) walk(folder, real string) {
 	if err != nil {
 		w.log.Add(problem(w.pathOf(folder), cannot("read the folder", err)))
 	}
+	isPackage := folder == w.start || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "Kptfile" })
+	if isPackage && !w.KeepIgnored {
+		if err := w.readIgnoreFile(folder); err != nil {
+			w.log.Add(problem(w.pathOf(filepath.Join(folder, ignoreFile)), err))
+		}
+	}
 	for _, entry := range entries {
 		name := filepath.Join(folder, entry.Name())
 		switch {
-		case strings.HasPrefix(entry.Name(), "."):
+		case strings.HasPrefix(entry.Name(), "."), w.isIgnored(name, entry.IsDir()):
 		case entry.Type()&fs.ModeSymlink != 0:
 			w.links = append(w.links, name)
 		case entry.IsDir():
 			w.walk(name, filepath.Join(real, entry.Name()))
-		case entry.Type().IsRegular() && isManifestName(entry.Name()):
+		case entry.Type().IsRegular() && isManifestName(entry.Name()) && !storefile.Is(filepath.Join(real, entry.Name()), w.Store):
 			w.file(name, filepath.Join(real, entry.Name()))
 		}
 	}

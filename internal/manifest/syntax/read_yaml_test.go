@@ -9,7 +9,7 @@ func TestCountItems(t *testing.T) {
 	for text, want := range map[string]int{
 		"items:\n- a: |\n    - no\n  b:\n  - no\n# c\n\n-\n  a: 1\nafter:\n- no\n": 2,
 		"kind: List\nitems:\n  - a\n  - b:\n    - no\nafter:\n  - no\n":            2,
-		"spec:\n  items:\n  - no\n":                                                0,
+		"spec:\n  items:\n  - no\n": 0,
 	} {
 		if got := countItems(text); got != want {
 			t.Errorf("%q: got %d", text, got)
