@@ -35,11 +35,15 @@ func resolveEnv(t *task, e spec.Env) (store.Value, error) {
 	variable, set := t.Sys.LookupEnv(e.Var)
 	read := envReader(t, e)
 	t.minted = e.Passwd != nil && !set
-	if e.Update && !t.minted {
+	isKept := !t.Storeless || !t.owner.Lok8s
+	if (e.Update || !isKept) && !t.minted {
 		if read == nil {
 			return store.Value{}, store.ErrMissing
 		}
 		present, _ := read() // only minting can fail
+		if !isKept {
+			return store.Value{Bytes: present}, nil
+		}
 		return t.update(e.Key, envSource, present)
 	}
 
@@ -55,7 +59,7 @@ func resolveEnv(t *task, e spec.Env) (store.Value, error) {
 	case t.minted && len(found.Bytes) == 0 && found.Source != envSource:
 		err = damaged(found.ID, errors.New("is empty"))
 	case t.minted && found.Source == "passwd" && !e.Update:
-		t.checkPassword(found, *e.Passwd)
+		err = t.checkPassword(found, *e.Passwd)
 	}
 	return found, err
 }

@@ -25,6 +25,12 @@ type World struct {
 	Frozen bool
 	// KeysOnly asks for a Secret's keys without values, and never opens the store.
 	KeysOnly bool
+	// WarningsHidden says that the host shows only errors, so a stored value that
+	// looks damaged must fail the run.
+	WarningsHidden bool
+	// Storeless says that no store was named and none exists. lok8s then reads
+	// variables without keeping them.
+	Storeless bool
 	// Preview is for a run that will not be committed. It runs no command and
 	// makes no slow key: stand-ins take their place.
 	Preview bool

@@ -18,6 +18,9 @@ func htpasswdEntry(h *spec.Htpasswd) entry {
 	return entry{minted: true, dictates: h.Username.Literal + ":" + h.Password.Literal, resolve: single(func(t *task) (value, error) {
 		line, adopted, err := adoptedLine(t, h.Key)
 		if err == nil && !adopted {
+			line, adopted = cachedLine(t, h)
+		}
+		if err == nil && !adopted {
 			line, err = resolveLine(t, h)
 		}
 		return valueOf(line), err
@@ -34,6 +37,37 @@ func adoptedLine(t *task, key string) (line store.Value, ok bool, err error) {
 		err = damaged(line.ID, errors.New("is not a user:hash line"))
 	}
 	return line, true, err
+}
+
+// cachedLine returns the line of a lok8s config whose three entries are all as
+// lok8s left them. lok8s never makes a line again, so the one in use may be older
+// than the config and than the stored credentials.
+func cachedLine(t *task, h *spec.Htpasswd) (line store.Value, ok bool) {
+	if !t.owner.Lok8s || t.token() != "" {
+		return line, false
+	}
+	var cached [3]store.Value
+	for i, suffix := range []string{spec.UsernameSuffix, spec.PasswordSuffix, spec.LineSuffix} {
+		var err error
+		if cached[i], err = t.Store.Get(t.id(h.Key + suffix)); err != nil || cached[i].Source != "" {
+			return line, false // resolveLine deals with it
+		}
+	}
+	if line = cached[2]; !mint.IsHtpasswd(line.Bytes) {
+		return line, false
+	}
+	for i, c := range []spec.Credential{h.Username, h.Password} {
+		if c.Generate != nil {
+			cached[i].Edited = false // what is deployed is the line, which is whole
+			_ = t.checkPassword(cached[i], *c.Generate)
+		} else if string(cached[i].Bytes) != c.Literal {
+			t.drifted(cached[i].ID, "is not the one in the config")
+		}
+	}
+	if !mint.HtpasswdMatches(line.Bytes, cached[0].Bytes, cached[1].Bytes) {
+		t.drifted(line.ID, "is not for the stored username and password")
+	}
+	return line, true
 }
 
 func resolveLine(t *task, h *spec.Htpasswd) (store.Value, error) {
@@ -65,7 +99,7 @@ func credential(t *task, key string, c spec.Credential, generate func(io.Reader,
 	if c.Generate != nil {
 		found, err := t.obtain(key, request, func() ([]byte, error) { return generate(t.Sys.Rand, *c.Generate) })
 		if err == nil {
-			t.checkPassword(found, *c.Generate)
+			err = t.checkPassword(found, *c.Generate)
 		}
 		return found, err
 	}

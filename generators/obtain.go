@@ -94,6 +94,16 @@ func (t *task) drifted(id store.ID, reason string) {
 	t.warnf("the stored value of %s %s, and stays as it is; to mint it anew, %s", id, reason, t.howToRotate(id))
 }
 
+// suspect is drifted for a mismatch that damage to the value's file would explain.
+func (t *task) suspect(v store.Value, reason string) error {
+	if t.WarningsHidden && v.Edited {
+		return fmt.Errorf("the stored value of %s %s, so its file may be damaged; restore the file, make the config match it, or %s to mint it anew",
+			v.ID, reason, t.howToRotate(v.ID))
+	}
+	t.drifted(v.ID, reason)
+	return nil
+}
+
 // damaged is the error for a stored value that can't be used.
 func damaged(id store.ID, reason error) error {
 	return fmt.Errorf("the stored value of %s %w; restore its file, or run `%s` to mint it anew", id, reason, rotateCommand(id))

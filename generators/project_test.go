@@ -32,6 +32,7 @@ type project struct {
 	dir                       string // of the configs, from the root
 	sys                       system.System
 	frozen, keysOnly, preview bool
+	warningsHidden, storeless bool
 }
 
 func newProject(t *testing.T) *project {
@@ -140,9 +141,10 @@ func (p *project) run(configs ...string) result {
 	}
 	world := generators.World{
 		Sys: p.sys, Files: generators.OpenFiles(p.root, ""), Memory: new(generators.Memory),
-		Frozen: p.frozen, KeysOnly: p.keysOnly, Preview: p.preview,
+		Frozen: p.frozen, KeysOnly: p.keysOnly, Preview: p.preview, WarningsHidden: p.warningsHidden, Storeless: p.storeless,
 	}
 	defer world.Files.Close()
+	world.Files.Store = p.store
 	var log *report.Log
 	var values [][]generators.Value
 	tx, err := store.Folder(store.Options{Sys: p.sys, Dir: p.store, Root: p.root}).Resolve(p.t.Context(), func(tx *store.Tx) {

@@ -55,10 +55,10 @@ func resolveTemplate(t *task, s spec.Template) error {
 	case composed.InputsChanged:
 		t.drifted(composed.ID, "was composed from a value that has changed since")
 	case !c.pattern.Fits(composed.Bytes, c.fields):
-		t.drifted(composed.ID, "is not what the pattern and its fields give now")
+		err = t.suspect(composed, "is not what the pattern and its fields give now")
 	}
 	t.emit(s.Key, valueOf(composed))
-	return nil
+	return err
 }
 
 func gather(t *task, s spec.Template) (*composition, error) {

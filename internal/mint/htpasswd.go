@@ -42,3 +42,11 @@ func HtpasswdMatches(line, username, password []byte) bool {
 	user, hash, _ := bytes.Cut(line, []byte(":"))
 	return bytes.Equal(user, username) && bcrypt.CompareHashAndPassword(hash, password) == nil
 }
+
+// IsHtpasswd reports whether line is a username and a whole bcrypt hash.
+func IsHtpasswd(line []byte) bool {
+	const hashLength = 60
+	hash := line[bytes.LastIndexByte(line, ':')+1:]
+	_, err := bcrypt.Cost(hash)
+	return err == nil && len(hash) >= hashLength
+}

@@ -52,6 +52,7 @@ func decodeAs(v value, apiVersion, kindName string) *Config {
 		return nil
 	}
 	var doc document
+	v.lok8s = kindName == KindSecret
 	kinds()[i].shape().read(v, &doc)
 	config := doc.config(v, kindName)
 	if v.errors > 0 {

@@ -23,7 +23,7 @@ type metadata struct {
 }
 
 func headerFields(apiVersion, kind string) []field[document] {
-	checkName, nameDoc := naming.CheckName, "The generated object's name, before its hash suffix."
+	checkName, nameDoc := naming.CheckNamePart, "The generated object's name, before its hash suffix."
 	if kind == KindMintage {
 		checkName, nameDoc = notEmpty, "The config's own name."
 	}
@@ -108,12 +108,14 @@ func isHostAnnotation(key string) bool {
 	return key == "kustomize.config.k8s.io/id" || key == "kubectl.kubernetes.io/last-applied-configuration"
 }
 
-func namespace() shape[string] { return orBlank(text(naming.CheckNamespace)) }
+func namespace() shape[string] {
+	return orBlank(text(func(s string) error { return naming.CheckNamespace(naming.FilledIn(s)) }))
+}
 
 func labels() shape[map[string]string] {
 	return textMap(
 		func(key string) error { return naming.CheckLabel(key, "") },
-		func(value string) error { return naming.CheckLabel("key", value) },
+		func(value string) error { return naming.CheckLabel("key", naming.FilledIn(value)) },
 	).named("labels")
 }
 

@@ -25,7 +25,7 @@ type draft struct {
 func listedGenerator(kind string) shape[draft] {
 	o := generatorBody(kind)
 	o.fields = append([]field[draft]{
-		required("name", text(naming.CheckName), func(g *draft) *string { return &g.Name },
+		required("name", text(naming.CheckNamePart), func(g *draft) *string { return &g.Name },
 			"The object's name, before its hash suffix."),
 		optional("namespace", namespace(), func(g *draft) *string { return &g.Namespace },
 			"The object's namespace. Default: the config's."),
@@ -79,7 +79,7 @@ func commonFields() []field[draft] {
 		optional("options", optionsShape(), func(g *draft) *options { return &g.options },
 			"Labels, annotations and switches for the generated object."),
 		optional("immutable", pointer(boolean()), func(g *draft) **bool { return &g.immutable }, immutableDoc),
-		optional("behavior", orBlank(oneOf(BehaviorCreate, BehaviorMerge, BehaviorReplace)),
+		optional("behavior", orBlank(behavior()),
 			func(g *draft) *string { return &g.Behavior },
 			"Create the object (the default), or merge into or replace one of that name."),
 		optional("envFormat", oneOf(EnvFormatAuto, EnvFormatDotenv, EnvFormatRaw),
@@ -88,12 +88,26 @@ func commonFields() []field[draft] {
 	}
 }
 
+// behavior also takes "add", which kustomize ignores and many manifests have.
+func behavior() shape[string] {
+	known := oneOf(BehaviorCreate, BehaviorMerge, BehaviorReplace)
+	s := oneOf(BehaviorCreate, BehaviorMerge, BehaviorReplace, "add")
+	s.read = func(v value, into *string) {
+		if !v.is(yaml.ScalarNode) || v.node.Value != "add" {
+			known.read(v, into)
+			return
+		}
+		v.log.Warnf(v.at, "there is no behavior add, so it counts as create, as in kustomize; write create, or merge to add keys to another object")
+	}
+	return s
+}
+
 func secretFields() []field[draft] {
 	return []field[draft]{
 		optional("type", orBlank(text(anything)), func(g *draft) *string { return &g.Type },
 			"The Secret's type. Default: Opaque."),
 		optional("validate", pointer(boolean()), func(g *draft) **bool { return &g.validate },
-			"Check that the Secret has the keys that its type requires. Default: true."),
+			"Check that the Secret has what the API server requires of its type. Default: true."),
 		optional("rotate", entriesOf(rotation()), func(g *draft) *[]Rotation { return &g.Rotate },
 			"KEY: token. A new token mints that key anew, once."),
 	}

@@ -3,9 +3,9 @@ package spec
 import (
 	"errors"
 
+	"mintage.dev/mintage/internal/keys"
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/refs"
-	"mintage.dev/mintage/internal/keys"
 )
 
 func settingsFields() []field[Settings] {

@@ -73,8 +73,15 @@ func passwordLength() shape[Password] {
 }
 
 func passwordFields() []field[Password] {
+	length := passwordLength()
+	read := length.read
+	length.read = func(v value, p *Password) {
+		if isDefault := v.lok8s && v.isNumber() && v.node.Value == "0"; !isDefault {
+			read(v, p)
+		}
+	}
 	return []field[Password]{
-		optional("length", passwordLength(), whole[Password], "The number of characters."),
+		optional("length", length, whole[Password], "The number of characters."),
 		optional("chars", orBlank(alphabet()), func(p *Password) *string { return &p.Alphabet },
 			"alphanum (the default), alphanum+symbols, hex, base64url, or custom: and the characters."),
 		optional("require", setOf(oneOf(Upper, Lower, Digit, Symbol)), func(p *Password) *[]Class { return &p.Require },

@@ -64,7 +64,18 @@ func parseSecretRef(s string, r *SecretRef) error {
 	return cmp.Or(parseRef(s[:last], &r.Secret), naming.CheckKey(r.SecretKey))
 }
 
-func caRef() shape[Ref] { return parsed(parseRef) }
+func caRef() shape[Ref] {
+	s := parsed(parseRef)
+	s.read = func(v value, r *Ref) {
+		if written, ok := v.text(); ok {
+			if v.lok8s && strings.Count(written, "/") == 1 {
+				written = strings.TrimSuffix(written, "/") // no namespace is the config's own
+			}
+			v.passes(parseRef(written, r))
+		}
+	}
+	return s
+}
 
 func parseRef(s string, r *Ref) error {
 	if strings.Count(s, "/") > 1 {

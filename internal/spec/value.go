@@ -14,6 +14,8 @@ type decoder struct {
 	log             *report.Log
 	errors          int
 	unquotedNumbers []report.Place
+	// lok8s says that the config is of lok8s's kind, which allows a few more spellings.
+	lok8s bool
 	// arguments has the place of each node that was built from a key-value
 	// argument. It is nil for a config that was written as YAML.
 	arguments map[*yaml.Node]report.Place

@@ -124,7 +124,10 @@ func (e *entry) valueOf(id ID, g *generation) (Value, error) {
 	if err != nil {
 		return Value{}, err
 	}
-	return Value{ID: id, Bytes: content, Source: g.Source, Minted: e.isMintedNow(g), Outdated: g != e.Value, origin: &origin{entry: e, generation: g}}, nil
+	return Value{
+		ID: id, Bytes: content, Source: g.Source, Minted: e.isMintedNow(g), Outdated: g != e.Value,
+		Edited: g == e.Value && e.isEdited(), origin: &origin{entry: e, generation: g},
+	}, nil
 }
 
 // previous returns the generation before the one in use, or that one if there is none.

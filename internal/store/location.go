@@ -32,6 +32,13 @@ func Locate(o Options) (dir, chosenBy string) {
 	return filepath.Join(o.Sys.Abs(o.Root), ".mintage", "store"), ""
 }
 
+// IsAbsent reports whether no folder store is named, exists or is to be created.
+func IsAbsent(o Options) bool {
+	dir, chosenBy := Locate(o)
+	_, err := os.Stat(dir)
+	return chosenBy == "" && !o.Create && errors.Is(err, fs.ErrNotExist)
+}
+
 // Folder returns the store in a folder. Options.Create counts only at the
 // default location.
 func Folder(o Options) *Store {

@@ -37,6 +37,9 @@ type Value struct {
 	Source string
 	// Minted says that this Tx made the value.
 	Minted bool
+	// Edited says that no record vouches for the bytes: another program wrote
+	// the file, or changed it.
+	Edited bool
 	// Outdated says that a token selected this value although a newer one
 	// exists. The caller warns.
 	Outdated bool

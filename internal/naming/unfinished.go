@@ -1,0 +1,23 @@
+package naming
+
+import (
+	"regexp"
+	"strings"
+)
+
+// variable is what Flux or envsubst fills in after the render.
+var variable = regexp.MustCompile(`\$\{[A-Za-z_][^{}]*\}`)
+
+// FilledIn returns s with a letter in the place of each ${VARIABLE}, so that the
+// rest of it can be checked.
+func FilledIn(s string) string { return variable.ReplaceAllLiteralString(s, "x") }
+
+// CheckNamePart is CheckName for a name that variables, or kustomize's prefix
+// and suffix, may yet complete.
+func CheckNamePart(name string) error {
+	name = FilledIn(name)
+	if core := strings.Trim(name, "-."); core != "" && len(name) <= MaxName {
+		name = core
+	}
+	return CheckName(name)
+}
