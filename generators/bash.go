@@ -123,7 +123,7 @@ func runApproved(t *task, b *spec.Bash) ([]byte, error) {
 		return nil, err
 	}
 	dir := t.Files.abs(t.owner.Dir, ".")
-	if !approvals.Allows(dir, command) {
+	if !approvals.Allows(dir, command.Need()) {
 		return nil, fmt.Errorf("the command is new or has changed, and was not run; read and approve it with `mintage allow %s`", dir)
 	}
 

@@ -1,7 +1,8 @@
-// Package allow keeps a user's approvals of the commands that configs may run.
+// Package allow keeps a user's approvals of what a repository may make Mintage
+// do: run a command or a plugin, or reach a service with the user's credentials.
 //
 // An approval is a file in the user's own config folder, where no repository
-// can put one. Its name is a digest of a folder and a command, so checking
+// can put one. Its name is a digest of a folder and a need, so checking
 // needs no parsing and approving no lock. It holds that folder, for Revoke.
 package allow
 
@@ -26,29 +27,29 @@ type List struct{ dir string }
 func Open(sys system.System, root string) (*List, error) {
 	config := sys.ConfigDir()
 	if !filepath.IsAbs(config) {
-		return nil, errors.New("there is no config folder to keep approvals of commands in; set HOME or XDG_CONFIG_HOME")
+		return nil, errors.New("there is no config folder to keep approvals in; set HOME or XDG_CONFIG_HOME")
 	}
 	dir := filepath.Join(config, "mintage", "allowed")
 	if repository := repositoryOf(withoutLinks(root)); within(repository, dir) || within(repository, withoutLinks(dir)) {
-		return nil, fmt.Errorf("approvals of commands would be read from %s, which is part of %s and may have come with it; set XDG_CONFIG_HOME to a folder outside", dir, repository)
+		return nil, fmt.Errorf("approvals would be read from %s, which is part of %s and may have come with it; set XDG_CONFIG_HOME to a folder outside", dir, repository)
 	}
 	return &List{dir}, nil
 }
 
-// Allows reports whether c was approved for folder, or for one above it.
-func (l *List) Allows(folder string, c Command) bool {
+// Allows reports whether a need was approved for folder, or for one above it.
+func (l *List) Allows(folder string, need Need) bool {
 	for above := range upwards(withoutLinks(folder)) {
-		if _, err := os.Stat(filepath.Join(l.dir, c.approvalName(above))); err == nil {
+		if _, err := os.Stat(filepath.Join(l.dir, need.approvalName(above))); err == nil {
 			return true
 		}
 	}
 	return false
 }
 
-// Approve lets c run anywhere under folder.
-func (l *List) Approve(folder string, c Command) error {
+// Approve grants a need anywhere under folder.
+func (l *List) Approve(folder string, need Need) error {
 	folder = withoutLinks(folder)
-	if err := atomicfile.Write(filepath.Join(l.dir, c.approvalName(folder)), []byte(folder+"\n"), 0o600); err != nil {
+	if err := atomicfile.Write(filepath.Join(l.dir, need.approvalName(folder)), []byte(folder+"\n"), 0o600); err != nil {
 		return fmt.Errorf("recording an approval: %w", err)
 	}
 	return nil

@@ -19,13 +19,13 @@ func TestApprovalsOfTheFirstReleaseStillCount(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	line, script := Command{Exec: "echo hello"}, Command{File: "any.sh", Script: []byte("date\n")}
+	line, script := Command{Exec: "echo hello"}.Need(), Command{File: "any.sh", Script: []byte("date\n")}.Need()
 	for folder, want := range map[string]bool{"/srv/shop": true, "/srv/shop/a/b": true, "/srv": false, "/srv/shop2": false, "/srv/shop/../blog": false} {
 		if list.Allows(folder, line) != want || list.Allows(folder, script) != want {
 			t.Errorf("%s: want %v", folder, want)
 		}
 	}
-	if list.Allows("/srv/shop", Command{Exec: "date\n"}) || list.Allows("/srv/shop", Command{File: "any.sh", Script: []byte("date -u\n")}) {
+	if list.Allows("/srv/shop", Command{Exec: "date\n"}.Need()) || list.Allows("/srv/shop", Command{File: "any.sh", Script: []byte("date -u\n")}.Need()) {
 		t.Error("another command is allowed")
 	}
 	if revoked, _, err := list.Revoke("/srv"); revoked != 2 || err != nil || list.Allows("/srv/shop", line) {

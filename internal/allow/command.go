@@ -21,12 +21,12 @@ func (c Command) Pin() string {
 	return digest("exec:" + c.Exec)
 }
 
-// approvalName is the name of the file that approves c under a folder.
-func (c Command) approvalName(folder string) string {
+// Need returns what must be approved before c runs.
+func (c Command) Need() Need {
 	if c.File != "" {
-		return digest(folder + "\x00script:" + string(c.Script))
+		return Need{Kind: Script, Text: string(c.Script), About: "the script " + c.File}
 	}
-	return digest(folder + "\x00exec:" + c.Exec)
+	return Need{Kind: Exec, Text: c.Exec}
 }
 
 func digest(text string) string {

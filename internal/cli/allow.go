@@ -5,14 +5,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
-	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/allow"
 	"mintage.dev/mintage/internal/report"
 )
@@ -22,10 +20,12 @@ func (a *app) allowCommand() *cobra.Command {
 	var root string
 	cmd := &cobra.Command{
 		Use:   "allow [PATH]",
-		Short: "Approve the commands of bash entries",
-		Long: `Show the commands that the configs under PATH (default ".") would run, and record your approval.
+		Short: "Approve the commands, plugins and key services that a repository names",
+		Long: `Show what the configs under PATH (default ".") would run or reach as you, and record your
+approval. That is the commands of bash entries, the age plugins that recipients name, and the key
+services that SOPS files name.
 
-An approval covers that command, or that script's content, anywhere under PATH. It is kept in
+An approval covers that command, script content, plugin or key anywhere under PATH. It is kept in
 your own config folder, so a repository can't bring one with it.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -36,65 +36,38 @@ your own config folder, so a repository can't bring one with it.`,
 				return err
 			}
 			if revoke {
-				return a.revokeCommands(approvals, folder)
+				return a.revoke(approvals, folder)
 			}
 			var log report.Log
-			commands := a.commandsUnder(path, a.sys.Abs(cmp.Or(root, a.sys.Getenv("MINTAGE_ROOT"), folder)), &log)
+			requests := a.requestsUnder(path, a.sys.Abs(cmp.Or(root, a.sys.Getenv("MINTAGE_ROOT"), folder)), &log)
 			if err := a.finish(&log); err != nil {
 				return err
 			}
-			return a.approveCommands(approvals, folder, commands, yes)
+			return a.approve(approvals, folder, requests, yes)
 		},
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "approve without asking; needed without a terminal")
 	cmd.Flags().BoolVar(&revoke, "revoke", false, "withdraw every approval for PATH and the folders under it")
-	cmd.Flags().StringVar(&root, "root", "", "folder that scripts must be in (default $MINTAGE_ROOT, else PATH)")
+	cmd.Flags().StringVar(&root, "root", "", "folder that scripts and SOPS files must be in (default $MINTAGE_ROOT, else PATH)")
 	return cmd
 }
 
-// foundCommand is a command, and the entry that would run it.
-type foundCommand struct {
-	allow.Command
-	at  report.Place
-	dir string
-}
-
-func (a *app) commandsUnder(path, root string, log *report.Log) []foundCommand {
-	files := generators.OpenFiles(root, "")
-	defer func() { _ = files.Close() }()
-	var found []foundCommand
-	for _, config := range a.configsUnder(path, log) {
-		dir := filepath.Join(rootOf(path), filepath.Dir(config.At.File))
-		for _, g := range config.Generators {
-			for _, b := range g.Bash {
-				command, err := generators.CommandOf(generators.Generator{Generator: g, Dir: dir}, b, files)
-				if err != nil {
-					log.Errorf(b.At, "%v", err)
-				}
-				found = append(found, foundCommand{command, b.At, dir})
-			}
-		}
-	}
-	return found
-}
-
-func (a *app) approveCommands(approvals *allow.List, folder string, commands []foundCommand, yes bool) error {
-	if len(commands) == 0 {
-		fmt.Fprintf(a.stdout, "no config under %s has a command\n", folder)
+func (a *app) approve(approvals *allow.List, folder string, requests []allow.Request, yes bool) error {
+	if len(requests) == 0 {
+		fmt.Fprintf(a.stdout, "no config under %s has a command, or anything else that needs approval\n", folder)
 		return nil
 	}
-	var unapproved []foundCommand
-	for _, c := range commands {
+	var unapproved []allow.Request
+	for _, r := range requests {
 		status := "approved before"
-		if !approvals.Allows(c.dir, c.Command) {
-			status, unapproved = "new", append(unapproved, c)
+		if !approvals.Allows(r.Dir, r.Need) {
+			status, unapproved = "new", append(unapproved, r)
 		}
-		text := c.Exec
-		if c.File != "" {
-			status, text = status+", the script "+c.File, string(c.Script)
+		if r.About != "" {
+			status += ", " + r.About
 		}
-		fmt.Fprintln(a.stdout, visible(fmt.Sprintf("%s (%s)", c.at, status)))
-		for line := range strings.Lines(text) {
+		fmt.Fprintln(a.stdout, visible(fmt.Sprintf("%s (%s)", r.At, status)))
+		for line := range strings.Lines(r.Text) {
 			fmt.Fprintln(a.stdout, "  |", visible(strings.TrimSuffix(line, "\n")))
 		}
 	}
@@ -107,8 +80,8 @@ func (a *app) approveCommands(approvals *allow.List, folder string, commands []f
 			return err
 		}
 	}
-	for _, c := range unapproved {
-		if err := approvals.Approve(folder, c.Command); err != nil {
+	for _, r := range unapproved {
+		if err := approvals.Approve(folder, r.Need); err != nil {
 			return err
 		}
 	}
@@ -118,9 +91,9 @@ func (a *app) approveCommands(approvals *allow.List, folder string, commands []f
 
 func (a *app) askToApprove(folder string) error {
 	if !a.stdinIsTerminal() {
-		return errors.New("nothing was approved, as there is no terminal to ask on; read the commands, and run again with --yes")
+		return errors.New("nothing was approved, as there is no terminal to ask on; read what is new, and run again with --yes")
 	}
-	fmt.Fprintf(a.stderr, "Let the new commands run as you, whenever a config under %s is rendered? [y/N] ", folder)
+	fmt.Fprintf(a.stderr, "Allow what is new, in your name, whenever a config under %s is rendered? [y/N] ", folder)
 	answer, _ := bufio.NewReader(a.stdin).ReadString('\n')
 	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
 		return errors.New("nothing was approved")
@@ -128,7 +101,7 @@ func (a *app) askToApprove(folder string) error {
 	return nil
 }
 
-func (a *app) revokeCommands(approvals *allow.List, folder string) error {
+func (a *app) revoke(approvals *allow.List, folder string) error {
 	revoked, above, err := approvals.Revoke(folder)
 	if err != nil {
 		return err
