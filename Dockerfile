@@ -1,12 +1,14 @@
 # target               holds             built from
 # function (default)   mintage           source
 # prebuilt             mintage           bin/linux/, by `make image`
+# sops                 mintage and sops  source, and sops's own image
 # controller           kubectl-mintage   source
 # controller-prebuilt  kubectl-mintage   bin/linux/, by `make controller-image`
 #
 # The prebuilt targets pull nothing.
 
 ARG BUILDER=golang:1.26
+ARG SOPS=ghcr.io/getsops/sops:v3.13.1-alpine
 
 FROM scratch AS base
 ARG VERSION
@@ -51,6 +53,14 @@ RUN ["go", "build", "-o", "/out/mintage", "."]
 
 FROM controller-base AS controller
 COPY --from=build-controller --chmod=0555 /out/kubectl-mintage /kubectl-mintage
+
+FROM ${SOPS} AS sops-release
+
+# For decrypt: true. The CA certificates are for key services.
+FROM function-base AS sops
+COPY --from=sops-release --chmod=0555 /usr/local/bin/sops /usr/bin/sops
+COPY --from=sops-release --chmod=0555 /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+COPY --from=build-function --chmod=0555 /out/mintage /mintage
 
 FROM function-base AS function
 COPY --from=build-function --chmod=0555 /out/mintage /mintage

@@ -25,7 +25,7 @@ func (p *project) approved(config string) string {
 	for _, b := range g.Bash {
 		command, err := generators.CommandOf(g, b, files)
 		p.check(err)
-		p.check(approvals.Approve(p.root, command))
+		p.check(approvals.Approve(p.root, command.Need()))
 	}
 	return config
 }

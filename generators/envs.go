@@ -1,10 +1,12 @@
 package generators
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
 	"mintage.dev/mintage/internal/dotenv"
+	"mintage.dev/mintage/internal/sops"
 	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/text"
 )
@@ -17,7 +19,7 @@ func envsEntry(f *spec.EnvFile) entry {
 		if err != nil {
 			return err
 		}
-		assignments, err := parseEnvFile(t, data)
+		assignments, err := readAssignments(t, data)
 		if err != nil {
 			return fmt.Errorf("%s: %w", f.Path, err)
 		}
@@ -33,6 +35,33 @@ func envsEntry(f *spec.EnvFile) entry {
 		return nil
 	}
 	return entry{outside: true, resolve: resolve, outline: resolve}
+}
+
+// readAssignments opens the file first, if it is encrypted.
+func readAssignments(t *task, data []byte) ([]dotenv.Entry, error) {
+	file, err := sops.Parse(t.Path, data)
+	switch {
+	case file == nil && err == nil, t.owner.PassesEncrypted():
+		return parseEnvFile(t, data)
+	case err != nil && !t.owner.Decrypts():
+		t.warnf("%s: %v. If ciphertext is what you want, set decrypt: false", t.Path, err)
+		return parseEnvFile(t, data)
+	case err != nil:
+		return nil, err
+	case !t.owner.Decrypts():
+		return nil, fmt.Errorf("it is encrypted with SOPS, so its values would be ciphertext; %s", t.decryptAdvice())
+	case file.Format == sops.INI:
+		return nil, errors.New("it is an INI file, not a list of variables; put it under files")
+	}
+	if t.KeysOnly && file.Format != sops.Binary {
+		data = file.Outline()
+	} else if data, err = t.open(file); err != nil {
+		return nil, err
+	}
+	if file.Format == sops.YAML || file.Format == sops.JSON {
+		return sops.Pairs(data)
+	}
+	return parseEnvFile(t, data)
 }
 
 func parseEnvFile(t *task, data []byte) ([]dotenv.Entry, error) {

@@ -11,7 +11,7 @@ func init() { implement(fileEntry) }
 
 func fileEntry(f *spec.File) entry {
 	return entry{outside: true, resolve: single(func(t *task) (value, error) {
-		data, err := t.read(f.Path)
+		data, err := t.readOpened(f.Path)
 		if err == nil && f.Passthrough {
 			encoded, unread := text.Decode(data)
 			if data, err = spec.DecodeBase64(encoded); unread != nil || err != nil {

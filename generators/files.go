@@ -24,7 +24,7 @@ func filesEntry(f *spec.Files) entry {
 	e.resolve = func(t *task) error {
 		total := 0
 		return eachFile(t, f, func(key, path string) error {
-			data, err := t.read(path)
+			data, err := t.readOpened(path)
 			if err != nil {
 				return err
 			}

@@ -10,6 +10,7 @@ import (
 
 	"mintage.dev/mintage/internal/caroot"
 	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/sops"
 	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/store"
 	"mintage.dev/mintage/internal/system"
@@ -21,6 +22,8 @@ type World struct {
 	Files  *Files
 	Store  *store.Tx
 	Memory *Memory
+	// Identity is the file given as --identity, which sops is offered too.
+	Identity string
 	// Frozen makes an error of each value that would have to be minted.
 	Frozen bool
 	// KeysOnly asks for a Secret's keys without values, and never opens the store.
@@ -43,6 +46,7 @@ type Memory struct {
 	outputs map[*spec.Bash]outcome
 	keys    map[keyOrder]outcome
 	caRoot  *caroot.Draft
+	opener  *sops.Opener
 	preview bool
 }
 

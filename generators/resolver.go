@@ -53,6 +53,7 @@ func (r *Resolver) Resolve(ctx context.Context, which []int) [][]Value {
 	}
 	if !r.world.KeysOnly {
 		r.world.Store.Prefetch(needed) // decrypts on all cores
+		r.openAhead(which)
 	}
 	values := make([][]Value, len(which))
 	for n, i := range which {

@@ -16,7 +16,23 @@ func (a *app) requestsUnder(path, root string, log *report.Log) []allow.Request 
 	for _, config := range a.configsUnder(path, log) {
 		dir := filepath.Join(rootOf(path), filepath.Dir(config.At.File))
 		for _, g := range config.Generators {
-			requests = append(requests, commandRequests(generators.Generator{Generator: g, Dir: dir}, files, log)...)
+			generator := generators.Generator{Generator: g, Dir: dir}
+			requests = append(requests, commandRequests(generator, files, log)...)
+			requests = append(requests, generators.KeyServices(generator, files)...)
+		}
+	}
+	return append(requests, importRequests(path)...)
+}
+
+// importRequests lists the key services of the files that "store import" would open.
+func importRequests(path string) (requests []allow.Request) {
+	var unheard report.Log // a broken file is for the import to report
+	for _, f := range importableFiles(path, &unheard) {
+		if f.encrypted == nil {
+			continue
+		}
+		for _, need := range f.encrypted.Needs() {
+			requests = append(requests, allow.Request{Need: need, At: report.Place{File: f.name}, Dir: f.dir})
 		}
 	}
 	return requests

@@ -3,17 +3,16 @@ package cli
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/report"
@@ -26,19 +25,24 @@ func (c *storeCLI) importCommand() *cobra.Command {
 	var force bool
 	var tokens map[string]string
 	cmd := &cobra.Command{
-		Use:   "import FILE|-",
+		Use:   "import FILE|DIR|-",
 		Short: "Adopt the values of Secret manifests",
-		Long: `Store every key of the Secrets in a file or on standard input, so that a generator of the
-same name uses them and mints nothing. A hash suffix is dropped from the name.
+		Long: `Store every key of the Secrets in a file, under a folder or on standard input, so that a
+generator of the same name uses them and mints nothing. A hash suffix is dropped from the name.
+
+Files that are encrypted with SOPS are opened by running sops. One that holds keys and values in
+place of a Secret, such as a .env file, needs --as.
 
 An entry is found by its generator's name and namespace as the config writes them. Where an
 overlay has added a prefix or a namespace, say the config's with --as or -n. If the config has
 rotate tokens, repeat them with --token, or the next run takes them for new and mints.`,
 		Example: `  kubectl get secret db -o yaml | mintage store import -
-  kubectl get secret prod-db -n prod -o yaml | mintage store import - --as db/default`,
+  kubectl get secret prod-db -n prod -o yaml | mintage store import - --as db/default
+  mintage store import secrets/
+  mintage store import db.enc.env --as db`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			secrets, err := c.readSecrets(args[0])
+			secrets, err := c.readSecrets(cmd.Context(), args[0], as != "")
 			if err != nil {
 				return err
 			}
@@ -87,19 +91,14 @@ func giveTokens(values []store.Given, tokens map[string]string) error {
 // managedTypes are those of Secrets that Kubernetes and Helm keep for themselves.
 var managedTypes = []string{"kubernetes.io/service-account-token", "helm.sh/release.v1"}
 
-func (c *storeCLI) readSecrets(path string) ([]*yaml.Node, error) {
-	input, name := c.stdin, stdinName
-	if path != "-" {
-		file, err := os.Open(c.sys.Abs(path))
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close()
-		input, name = file, path
+func (c *storeCLI) readSecrets(ctx context.Context, path string, named bool) ([]*yaml.Node, error) {
+	name := path
+	if path == "-" {
+		name = stdinName
 	}
 	var log report.Log
 	var secrets []*yaml.Node
-	for _, item := range manifest.LoadStream(name, input, &log).Items {
+	for _, item := range c.readImport(ctx, path, named, &log) {
 		doc := item.YNode()
 		switch {
 		case node.Text(doc, "apiVersion") != "v1" || node.Text(doc, "kind") != spec.KindSecret:
@@ -166,7 +165,7 @@ func (c *storeCLI) generatorOf(secret *yaml.Node, as string) (id store.ID, err e
 // secretData reads a Secret as the API server would.
 func secretData(secret *yaml.Node) (map[string][]byte, error) {
 	if node.Get(secret, "sops") != nil {
-		return nil, errors.New(`the data is sealed; pipe it through "sops -d" first`)
+		return nil, errors.New(`the data is sealed, and is not in a file that "sops -d" opens; import the whole file that sops or Mintage wrote`)
 	}
 	data := map[string][]byte{}
 	for _, field := range []string{"data", "stringData"} {

@@ -35,7 +35,7 @@ func Render(ctx context.Context, j job.Job, log *report.Log) *Plan {
 
 	// These stages edit no resource, since they run again if they must store something.
 	objects, tx := withStore(ctx, s, j.Preview, in, log, func(tx *store.Tx, log *report.Log) []*build.Object {
-		world := generators.World{Sys: j.Sys, Files: in.Files, Store: tx, Memory: memory, Frozen: settings.Frozen, Preview: j.Preview, KeysOnly: !settings.Mode.UsesStore()}
+		world := generators.World{Sys: j.Sys, Files: in.Files, Store: tx, Memory: memory, Identity: j.Identity, Frozen: settings.Frozen, Preview: j.Preview, KeysOnly: !settings.Mode.UsesStore()}
 		values := resolve(ctx, in.Generators, secrets, world, log)
 		objects := build.Builder{Host: in.Host, HostHashes: settings.HostHashes, Values: values, Log: log}.Objects(in.Generators, in.Existing)
 		objects = build.Distribute(objects, in.Resources, in.Host, log)

@@ -19,8 +19,8 @@ const (
 
 var errTooLarge = errors.New("the input is over the limit of 256 MiB; render it in parts")
 
-// readAll reads a stream up to the limit on input.
-func readAll(r io.Reader) ([]byte, error) {
+// ReadAll reads a stream up to the limit on input.
+func ReadAll(r io.Reader) ([]byte, error) {
 	if file, ok := r.(fs.File); ok {
 		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > maxInputBytes {
 			return nil, errTooLarge

@@ -85,7 +85,7 @@ func (l Loader) Load(root, path string, log *report.Log) *Package {
 // its problems are logged. It never returns nil.
 func LoadStream(name string, r io.Reader, log *report.Log) *Package {
 	p := &Package{}
-	data, err := readAll(r)
+	data, err := ReadAll(r)
 	if err == nil {
 		err = p.add([]*file{{path: name, data: data}})
 	}

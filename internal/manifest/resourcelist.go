@@ -77,7 +77,7 @@ func checkSpelling(list *yaml.Node) error {
 
 func readOnlyDocument(r io.Reader) (*yaml.Node, error) {
 	const advice = `; send a ResourceList, or use "mintage render -" for plain manifests`
-	data, err := readAll(r)
+	data, err := ReadAll(r)
 	if err != nil {
 		return nil, err
 	}

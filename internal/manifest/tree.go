@@ -189,6 +189,6 @@ func (f *file) read() error {
 		return cannot("read it", err)
 	}
 	defer opened.Close()
-	f.data, err = readAll(opened)
+	f.data, err = ReadAll(opened)
 	return err
 }

@@ -11,8 +11,6 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"path/filepath"
-	"runtime"
 	"syscall"
 	"time"
 
@@ -34,9 +32,9 @@ type Command struct {
 // Run returns what the command printed: standard output, then standard error.
 // The command gets no input. If it is cut short, so is all that it started.
 func (c Command) Run(ctx context.Context, sys system.System) ([]byte, error) {
-	bash, err := findBash(sys)
-	if err != nil {
-		return nil, err
+	bash, found := sys.FindProgram("bash")
+	if !found {
+		return nil, errors.New("there is no bash on PATH; install it, or store the value with `mintage store set`")
 	}
 	cmd := exec.Command(bash, c.Args...)
 	cmd.Dir, cmd.Env = c.Dir, append([]string{}, sys.Environ...) // never nil, which would inherit
@@ -88,21 +86,6 @@ func wait(ctx context.Context, cmd *exec.Cmd, timeout time.Duration, failed <-ch
 	}
 	killGroup(cmd)
 	return err
-}
-
-// findBash passes over relative entries of PATH: they would let a repository
-// bring its own bash.
-func findBash(sys system.System) (string, error) {
-	path, ok := sys.LookupEnv("PATH")
-	if !ok && runtime.GOOS != "windows" {
-		path = "/usr/bin:/bin"
-	}
-	for _, dir := range filepath.SplitList(path) {
-		if bash, err := exec.LookPath(filepath.Join(dir, "bash")); err == nil && filepath.IsAbs(dir) {
-			return bash, nil
-		}
-	}
-	return "", errors.New("there is no bash on PATH; install it, or store the value with `mintage store set`")
 }
 
 // capped keeps a stream, and says on failed when it grows too large.

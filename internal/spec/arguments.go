@@ -59,7 +59,7 @@ func (a *arguments) has(name string) bool { return slices.Contains(a.given, name
 var argumentNames = sync.OnceValue(func() []string {
 	return slices.Concat([]string{"kind", "name", "namespace", "distribute"},
 		namesOf(optionFields()), namesOf(secretFields()), namesOf(sourceFields(bothKinds)), namesOf(sourceFields(secretsOnly)),
-		[]string{"behavior", "envFormat"}, namesOf(settingsFields()))
+		[]string{"behavior", "envFormat", "decrypt"}, namesOf(settingsFields()))
 })
 
 func (a *arguments) add(p pair) {

@@ -36,7 +36,8 @@ func (g *Generator) Canonical() []byte {
 		Sources
 		RawEnvs bool              `json:"rawEnvs,omitempty"`
 		Rotate  map[string]string `json:"rotate,omitempty"`
-	}{g.Kind, g.Name, cmp.Or(g.Namespace, defaultNamespace), s, len(g.Envs) > 0 && g.EnvFormat == EnvFormatRaw, tokens})
+		Decrypt bool              `json:"decrypt,omitempty"`
+	}{g.Kind, g.Name, cmp.Or(g.Namespace, defaultNamespace), s, len(g.Envs) > 0 && g.EnvFormat == EnvFormatRaw, tokens, g.Decrypts()})
 }
 
 // Borrowed returns what other generators say of the values that g's entries

@@ -51,7 +51,7 @@ template: {t: {pattern: "{x}{y}", bytes: {x: 2, y: 1}}}
 	if got := canonical(t, single); got != listed {
 		t.Errorf("got  %s\nwant %s", got, listed)
 	}
-	for _, change := range []string{"rotate: {p: x}", "envFormat: raw"} {
+	for _, change := range []string{"rotate: {p: x}", "envFormat: raw", "decrypt: true"} {
 		if canonical(t, single+change) == listed {
 			t.Errorf("%s makes no difference", change)
 		}

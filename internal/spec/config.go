@@ -87,8 +87,16 @@ type Generator struct {
 
 	Sources
 	EnvFormat string
-	Rotate    []Rotation
+	// Decrypt says what becomes of SOPS files. It is nil if the config doesn't say.
+	Decrypt *bool
+	Rotate  []Rotation
 }
+
+// Decrypts reports whether the generator's SOPS files are opened.
+func (g *Generator) Decrypts() bool { return g.Decrypt != nil && *g.Decrypt }
+
+// PassesEncrypted reports whether its SOPS files are meant to stay ciphertext.
+func (g *Generator) PassesEncrypted() bool { return g.Decrypt != nil && !*g.Decrypt }
 
 // The values of Generator.Behavior and Generator.EnvFormat.
 const (

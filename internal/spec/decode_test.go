@@ -69,7 +69,7 @@ immutable: true
 
 // validConfigs use every field between them.
 func validConfigs() []string {
-	all := []string{fullMintage, fullLok8s, aConfigMap + "immutable: true\ndistribute: {name: b, namespaces: [a]}"}
+	all := []string{fullMintage, fullLok8s, aSecret + "decrypt: true", aConfigMap + "immutable: true\ndistribute: {name: b, namespaces: [a]}"}
 	for _, c := range sourceCases {
 		all = append(all, aSecret+c.body)
 	}

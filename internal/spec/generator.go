@@ -85,6 +85,9 @@ func commonFields() []field[draft] {
 		optional("envFormat", oneOf(EnvFormatAuto, EnvFormatDotenv, EnvFormatRaw),
 			func(g *draft) *string { return &g.EnvFormat },
 			"How envs are read: dotenv, raw as kustomize does, or auto (the default), which is dotenv with a warning where they differ."),
+		optional("decrypt", pointer(boolean()), func(g *draft) **bool { return &g.Decrypt },
+			"With true, a Secret's generator opens the SOPS files among its files, file and envs by running sops. With false they stay ciphertext. "+
+				"Without the field, a SOPS file is a warning under files and file, and an error under envs."),
 	}
 }
 
@@ -136,6 +139,9 @@ func (g *draft) finish(d *decoder, defaults options) *Generator {
 	g.options.immutable = cmp.Or(g.immutable, g.options.immutable)
 	if g.Distribute != nil {
 		g.finishDistribute(d)
+	}
+	if g.Decrypts() && g.Kind != KindSecret {
+		d.errorAt(g.At.Child("decrypt"), secretInConfigMap)
 	}
 	g.Options = g.options.over(defaults)
 	g.Behavior = cmp.Or(g.Behavior, BehaviorCreate)

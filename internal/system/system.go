@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -62,6 +63,21 @@ func (s System) Abs(path string) string {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(s.Dir, path)
+}
+
+// FindProgram looks a program up on PATH. It passes over relative entries, which
+// would let a repository bring a program of its own.
+func (s System) FindProgram(name string) (path string, found bool) {
+	dirs, ok := s.LookupEnv("PATH")
+	if !ok && runtime.GOOS != "windows" {
+		dirs = "/usr/bin:/bin"
+	}
+	for _, dir := range filepath.SplitList(dirs) {
+		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil && filepath.IsAbs(dir) {
+			return path, true
+		}
+	}
+	return "", false
 }
 
 // Home returns the user's home folder, or "" if there is none.

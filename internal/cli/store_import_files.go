@@ -1,0 +1,159 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"mintage.dev/mintage/internal/dotenv"
+	"mintage.dev/mintage/internal/manifest"
+	"mintage.dev/mintage/internal/node"
+	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/sops"
+	"mintage.dev/mintage/internal/spec"
+)
+
+// importFile is one input of "store import".
+type importFile struct {
+	name      string
+	dir       string // absolute; its approvals count for the file
+	content   []byte
+	encrypted *sops.File // nil for a plain file
+}
+
+// readImport returns the resources of a file, a folder or standard input, with
+// SOPS files opened. named says that the user has named the Secret with --as.
+func (c *storeCLI) readImport(ctx context.Context, path string, named bool, log *report.Log) (items []*yaml.RNode) {
+	var files []importFile
+	opener := sops.Opener{Sys: c.sys, Root: c.sys.Dir, Identity: c.identity}
+	if path == "-" {
+		files = readImportFile(stdinName, c.sys.Dir, c.stdin, log)
+	} else {
+		files, opener.Root = importableFiles(c.sys.Abs(path), log), rootOf(c.sys.Abs(path))
+	}
+	var requests []sops.Request
+	for _, f := range files {
+		if f.encrypted != nil {
+			requests = append(requests, sops.Request{File: f.encrypted, Dir: f.dir})
+		}
+	}
+	opened := opener.Open(ctx, requests...)
+	for _, f := range files {
+		var err error
+		if f.encrypted != nil {
+			f.content, err, opened = opened[0].Plain, opened[0].Err, opened[1:]
+		}
+		switch {
+		case err != nil:
+		case f.encrypted == nil || f.encrypted.Format == sops.Binary || holdsResources(f.encrypted):
+			items = append(items, manifest.LoadStream(f.name, bytes.NewReader(f.content), log).Items...)
+		case !named:
+			err = errors.New("it holds values and no Secret; say whose they are with --as NAME")
+		default:
+			var secret *yaml.RNode
+			if secret, err = secretOfPairs(f); err == nil {
+				items = append(items, secret)
+			}
+		}
+		if err != nil {
+			log.Errorf(report.Place{File: f.name}, "%v", err)
+		}
+	}
+	return items
+}
+
+// secretOfPairs makes a Secret of an opened file of keys and values.
+func secretOfPairs(f importFile) (*yaml.RNode, error) {
+	var pairs []dotenv.Entry
+	err := errors.New(`an INI file has no keys that a Secret could take; store it whole with "mintage store set"`)
+	if f.encrypted.Format == sops.Dotenv {
+		pairs, err = dotenv.Parse(string(f.content))
+	} else if f.encrypted.Format != sops.INI {
+		pairs, err = sops.Pairs(f.content)
+	}
+	secret, data := node.FromStringMap(map[string]string{"apiVersion": "v1", "kind": spec.KindSecret}), node.Mapping()
+	for _, pair := range pairs {
+		if node.Get(data, pair.Key) != nil {
+			return nil, errors.New("it gives the key " + pair.Key + " twice; remove one")
+		}
+		node.Append(data, pair.Key, node.String(pair.Value))
+	}
+	node.Append(secret, "stringData", data)
+	return yaml.NewRNode(secret), err
+}
+
+func holdsResources(f *sops.File) bool {
+	return slices.ContainsFunc(f.Docs, func(doc *yaml.Node) bool {
+		return node.Get(doc, "apiVersion") != nil && node.Get(doc, "kind") != nil
+	})
+}
+
+// importableFiles reads a file, or those under a folder that may hold a Secret.
+func importableFiles(path string, log *report.Log) (files []importFile) {
+	if root := rootOf(path); root != path {
+		return readImportPath(root, path, log)
+	}
+	// The slash has a link to a folder followed.
+	err := filepath.WalkDir(path+string(filepath.Separator), func(name string, entry fs.DirEntry, err error) error {
+		hidden := err == nil && filepath.Clean(name) != path && strings.HasPrefix(entry.Name(), ".")
+		switch {
+		case err != nil:
+			return err
+		case hidden && entry.IsDir():
+			return fs.SkipDir
+		case hidden || !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))):
+		case entry.Type().IsRegular():
+			files = append(files, slices.DeleteFunc(readImportPath(path, name, log), holdsNoSecret)...)
+		case !entry.IsDir():
+			log.Warnf(report.Place{File: name}, "a link is not followed; import the file by its name if it holds a Secret")
+		}
+		return nil
+	})
+	if err != nil {
+		log.Errorf(report.Place{}, "%v", err)
+	}
+	return files
+}
+
+// holdsNoSecret spares the files of a folder that need not be parsed or opened.
+func holdsNoSecret(f importFile) bool {
+	if f.encrypted == nil {
+		return !bytes.Contains(bytes.ReplaceAll(f.content, []byte{0}, nil), []byte(spec.KindSecret)) // NULs as in UTF-16
+	}
+	return !slices.ContainsFunc(f.encrypted.Docs, func(doc *yaml.Node) bool {
+		kind := node.Text(doc, "kind")
+		return kind == spec.KindSecret || strings.HasSuffix(kind, "List") || sops.IsCiphertext(kind)
+	})
+}
+
+func readImportPath(root, path string, log *report.Log) []importFile {
+	name, _ := filepath.Rel(root, path)
+	file, err := os.Open(path)
+	if err != nil {
+		log.Errorf(report.Place{}, "%v", err)
+		return nil
+	}
+	defer file.Close()
+	return readImportFile(name, filepath.Dir(path), file, log)
+}
+
+func readImportFile(name, dir string, r io.Reader, log *report.Log) []importFile {
+	f := importFile{name: name, dir: dir}
+	var err error
+	if f.content, err = manifest.ReadAll(r); err == nil {
+		f.encrypted, err = sops.Parse(name, f.content)
+	}
+	if err != nil {
+		log.Errorf(report.Place{File: name}, "%v", err)
+		return nil
+	}
+	return []importFile{f}
+}
