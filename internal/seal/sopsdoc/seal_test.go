@@ -17,8 +17,8 @@ import (
 	"golang.org/x/crypto/ssh"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/keys"
+	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/system"
 	"mintage.dev/mintage/internal/testenv"
