@@ -30,7 +30,7 @@ func Open(sys system.System, root string) (*List, error) {
 		return nil, errors.New("there is no config folder to keep approvals in; set HOME or XDG_CONFIG_HOME")
 	}
 	dir := filepath.Join(config, "mintage", "allowed")
-	if repository := repositoryOf(withoutLinks(root)); within(repository, dir) || within(repository, withoutLinks(dir)) {
+	if repository := repositoryOf(system.WithoutLinks(root)); within(repository, dir) || within(repository, system.WithoutLinks(dir)) {
 		return nil, fmt.Errorf("approvals would be read from %s, which is part of %s and may have come with it; set XDG_CONFIG_HOME to a folder outside", dir, repository)
 	}
 	return &List{dir}, nil
@@ -38,7 +38,7 @@ func Open(sys system.System, root string) (*List, error) {
 
 // Allows reports whether a need was approved for folder, or for one above it.
 func (l *List) Allows(folder string, need Need) bool {
-	for above := range upwards(withoutLinks(folder)) {
+	for above := range upwards(system.WithoutLinks(folder)) {
 		if _, err := os.Stat(filepath.Join(l.dir, need.approvalName(above))); err == nil {
 			return true
 		}
@@ -48,7 +48,7 @@ func (l *List) Allows(folder string, need Need) bool {
 
 // Approve grants a need anywhere under folder.
 func (l *List) Approve(folder string, need Need) error {
-	folder = withoutLinks(folder)
+	folder = system.WithoutLinks(folder)
 	if err := atomicfile.Write(filepath.Join(l.dir, need.approvalName(folder)), []byte(folder+"\n"), 0o600); err != nil {
 		return fmt.Errorf("recording an approval: %w", err)
 	}
@@ -58,7 +58,7 @@ func (l *List) Approve(folder string, need Need) error {
 // Revoke withdraws the approvals for folder and those under it. It returns how
 // many they were, and the folders above whose approvals still reach it.
 func (l *List) Revoke(folder string) (revoked int, above []string, err error) {
-	folder = withoutLinks(folder)
+	folder = system.WithoutLinks(folder)
 	files, err := os.ReadDir(l.dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return 0, nil, fmt.Errorf("listing approvals: %w", err)
@@ -91,16 +91,6 @@ func repositoryOf(folder string) string {
 		}
 	}
 	return folder
-}
-
-// withoutLinks follows the links in as much of an absolute path as exists.
-func withoutLinks(path string) string {
-	for above := range upwards(path) {
-		if resolved, err := filepath.EvalSymlinks(above); err == nil {
-			return filepath.Join(resolved, strings.TrimPrefix(filepath.Clean(path), above))
-		}
-	}
-	return path
 }
 
 func upwards(path string) iter.Seq[string] {

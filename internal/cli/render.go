@@ -26,13 +26,17 @@ func (a *app) renderCommand() *cobra.Command {
 		j       = &job.Job{Sys: a.sys}
 		configs []string
 		inPlace bool
+		outDir  string
 	)
 	cmd := &cobra.Command{
 		Use:   "render [PATH|-]",
 		Short: "Run the configs in a folder, a file or standard input, and print the manifests",
 		Long: `Render reads the resources under a folder (by default the working directory), in one file,
 or on standard input. It runs every config found there or named with --config, and prints
-manifests that are ready for "kubectl apply -f -".`,
+manifests that are ready for "kubectl apply -f -".
+
+With --output-dir it writes a folder to commit for Flux or Argo CD instead. Every Secret must be
+sealed. In that folder it replaces and removes only the files that it wrote before.`,
 		Example: `  mintage render deploy/ | kubectl apply -f -
   kustomize build overlays/prod | mintage render -
   helm template shop ./chart | mintage render - --config mintage.yaml`,
@@ -43,6 +47,8 @@ manifests that are ready for "kubectl apply -f -".`,
 				path = args[0]
 			}
 			switch {
+			case cmd.Flags().Changed("output-dir") && (inPlace || outDir == ""):
+				return usageErrorf("--output-dir needs a folder's name, and doesn't go with --in-place")
 			case path == "-" && inPlace:
 				return usageErrorf("--in-place needs a folder or a file, not standard input")
 			case path == "-":
@@ -52,11 +58,12 @@ manifests that are ready for "kubectl apply -f -".`,
 			default:
 				j.Host = host.PrintFiles
 			}
-			return a.render(cmd.Context(), j, path, configs)
+			return a.render(cmd.Context(), j, path, configs, outDir)
 		},
 	}
 	cmd.Flags().StringArrayVar(&configs, "config", nil, "also run the configs in `FILE`; may be repeated")
 	cmd.Flags().BoolVar(&inPlace, "in-place", false, "write the result into the files, as kpt does")
+	cmd.Flags().StringVar(&outDir, "output-dir", "", "write a file for each object and a kustomization.yaml into `DIR`, to commit")
 	addRunFlags(cmd.Flags(), j)
 	return cmd
 }
@@ -69,7 +76,7 @@ func addRunFlags(flags *pflag.FlagSet, j *job.Job) {
 	flags.BoolVar(&j.Frozen, "frozen", false, "mint nothing: fail on a missing value")
 }
 
-func (a *app) render(ctx context.Context, j *job.Job, path string, configs []string) error {
+func (a *app) render(ctx context.Context, j *job.Job, path string, configs []string, outDir string) error {
 	var log report.Log
 	if j.Host != host.PrintStream {
 		j.Folder = rootOf(a.sys.Abs(path))
@@ -86,6 +93,12 @@ func (a *app) render(ctx context.Context, j *job.Job, path string, configs []str
 	j.Items, j.Broken = pkg.Items, pkg.Broken
 	for _, file := range configs {
 		a.addConfigs(j, file, &log)
+	}
+	if outDir != "" && !log.Failed() {
+		if err := renderToDir(ctx, j, a.sys.Abs(path), outDir, &log); err != nil {
+			log.Errorf(report.Place{}, "%v", err)
+		}
+		return a.finish(&log)
 	}
 	if j.Host != host.EditFiles || log.Failed() {
 		return a.runAndPrint(ctx, j, &log)

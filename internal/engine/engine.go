@@ -54,7 +54,7 @@ func Render(ctx context.Context, j job.Job, log *report.Log) *Plan {
 	}
 	link.Stamp(graph, settings.Provenance, log)
 
-	plan := &Plan{Items: output(resources, in.Host), Values: tx.Changes(), tx: tx, memory: memory, log: log}
+	plan := &Plan{Items: output(resources, in.Host), Values: tx.Changes(), Read: in.FilesRead(), tx: tx, memory: memory, log: log}
 	plan.Objects = objectChanges(plan.Values, named, graph)
 	return plan.finish(ctx, j.Strict, settings.StoreInPackage && !j.Preview)
 }

@@ -24,6 +24,8 @@ type Plan struct {
 	Values []store.Change
 	// Objects are those that hold a value which changes.
 	Objects []ObjectChange
+	// Read are the absolute paths of the files that the run has read.
+	Read []string
 
 	// tx is nil once the store's changes are committed.
 	tx     *store.Tx

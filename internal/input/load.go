@@ -54,6 +54,19 @@ func Load(j job.Job, log *report.Log) *Input {
 	return in
 }
 
+// FilesRead returns the absolute paths of the manifests, and of the sources read so far.
+func (in *Input) FilesRead() (paths []string) {
+	for _, file := range in.Files.Used() {
+		paths = append(paths, filepath.Join(in.Root, file))
+	}
+	for _, res := range slices.Concat(in.Resources, in.Extra) {
+		if in.Host.IsMintage && res.File != "" {
+			paths = append(paths, filepath.Join(in.Root, res.File))
+		}
+	}
+	return paths
+}
+
 func readPackage(j job.Job, log *report.Log) Package {
 	if j.Host == host.Unknown {
 		j.Host = host.Detect(j.Items, j.FunctionConfig)

@@ -63,6 +63,9 @@ func (m Mode) treatmentOf(g *Generator) Treatment {
 	return Real
 }
 
+// OutputsSecrets reports whether a job's environment lets it output the real Secrets.
+func OutputsSecrets(j job.Job) bool { return readMode(j, &report.Log{}).OutputsSecrets() }
+
 func readMode(j job.Job, log *report.Log) Mode {
 	m := Mode{
 		secrets: j.Sys.Getenv("MINTAGE_SECRETS"),

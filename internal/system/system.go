@@ -105,3 +105,15 @@ func (s System) ConfigDir() string {
 		return filepath.Join(home, ".config")
 	}
 }
+
+// WithoutLinks follows the links in as much of an absolute path as exists.
+func WithoutLinks(path string) string {
+	path = filepath.Clean(path)
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(WithoutLinks(parent), filepath.Base(path))
+	}
+	return path
+}

@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"mintage.dev/mintage/internal/engine"
+	"mintage.dev/mintage/internal/input"
+	"mintage.dev/mintage/internal/job"
+	"mintage.dev/mintage/internal/outdir"
+	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/store"
+	"mintage.dev/mintage/internal/system"
+)
+
+// outputDir is the folder of "render --output-dir".
+type outputDir struct {
+	path string // absolute, with links followed
+}
+
+// renderToDir renders a job whose items came from path into the folder dir.
+func renderToDir(ctx context.Context, j *job.Job, path, dir string, log *report.Log) error {
+	if path != j.Folder {
+		path = "" // a file or a stream
+	}
+	out, err := newOutputDir(j, dir, path)
+	if err != nil {
+		return err
+	}
+	plan := engine.Render(ctx, *j, log)
+	if plan == nil {
+		return nil
+	}
+	defer plan.Close()
+	return out.commit(ctx, plan)
+}
+
+// newOutputDir refuses what is known before the render. walked is the folder whose
+// manifests the render reads, or "".
+func newOutputDir(j *job.Job, dir, walked string) (outputDir, error) {
+	out := outputDir{system.WithoutLinks(j.Sys.Abs(dir))}
+	if !input.OutputsSecrets(*j) {
+		return out, errors.New("--output-dir writes a folder to deploy, and with MINTAGE_SECRETS or lok8s's switches set it would lack the real Secrets; unset them")
+	}
+	storeDir, _ := store.Locate(store.Options{Sys: j.Sys, Dir: j.Store, Root: j.RootDir()})
+	if _, inside := below(system.WithoutLinks(storeDir), out.path); inside {
+		return out, fmt.Errorf("--output-dir %s is in the store; choose a folder of its own", dir)
+	}
+	// A render passes over folders whose names start with a dot.
+	if inner, inside := below(system.WithoutLinks(walked), out.path); walked != "" && inside && (inner == "." || !strings.Contains("/"+inner, "/.")) {
+		return out, fmt.Errorf("--output-dir %s is in the folder that the render reads, so the next render would take the output for input; choose a folder beside it", dir)
+	}
+	return out, nil
+}
+
+// commit stores a plan and writes its items. Nothing is stored if the folder is refused.
+func (out outputDir) commit(ctx context.Context, plan *engine.Plan) error {
+	for _, file := range plan.Read {
+		if _, inside := below(out.path, system.WithoutLinks(file)); inside {
+			return fmt.Errorf("the render reads %s, which is in the folder of --output-dir; choose a folder that holds no input", file)
+		}
+	}
+	update, err := outdir.Prepare(out.path, plan.Items)
+	if err == nil {
+		err = plan.Commit(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return update.Apply()
+}
+
+// below returns the slash path from a folder to what is in it.
+func below(folder, path string) (inner string, inside bool) {
+	inner, err := filepath.Rel(folder, path)
+	return filepath.ToSlash(inner), err == nil && filepath.IsLocal(inner)
+}
