@@ -16,6 +16,12 @@ func (t Template) Path() string { return t.path.String() }
 // Pointer returns the template's field as a JSON pointer.
 func (t Template) Pointer() string { return t.path.pointer() }
 
+// Node returns the template's mapping in a resource, or nil.
+func (t Template) Node(doc *yaml.Node) *yaml.Node {
+	template, _ := t.path.lookUp(doc)
+	return template
+}
+
 // Annotations returns the annotations that the template gives its pods.
 func (t Template) Annotations(doc *yaml.Node) map[string]string {
 	return node.StringMap(t.annotations(doc))
@@ -44,8 +50,7 @@ func (t Template) RemoveAnnotation(doc *yaml.Node, key string) {
 }
 
 func (t Template) annotations(doc *yaml.Node) *yaml.Node {
-	template, _ := t.path.lookUp(doc)
-	return node.Get(template, "metadata", "annotations")
+	return node.Get(t.Node(doc), "metadata", "annotations")
 }
 
 // own returns the template, with as much of the way to an annotation as exists
