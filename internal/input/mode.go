@@ -25,6 +25,7 @@ const DummyValue = "<placeholder>"
 type Mode struct {
 	secrets string
 	frozen  bool
+	mints   bool
 }
 
 // Treatment is what the mode makes of one generator.
@@ -69,6 +70,7 @@ func OutputsSecrets(j job.Job) bool { return readMode(j, &report.Log{}).OutputsS
 func readMode(j job.Job, log *report.Log) Mode {
 	m := Mode{
 		secrets: j.Sys.Getenv("MINTAGE_SECRETS"),
+		mints:   j.Mint,
 		frozen:  j.Frozen || isOn(j.Sys.Getenv("MINTAGE_FROZEN")) || isOn(j.Sys.Getenv("LOK8S_SECRETS_NO_MINT")),
 	}
 	disable := strings.ToLower(j.Sys.Getenv("LOK8S_SECRETS_DISABLE"))

@@ -42,7 +42,7 @@ func combineSettings(configs []*Config, h host.Traits, mode Mode, log *report.Lo
 
 	var rows []refs.Row
 	for _, c := range configs {
-		s.Frozen = s.Frozen || c.Settings.Frozen
+		s.Frozen = s.Frozen || c.Settings.Frozen && !mode.mints
 		s.CreateStore = s.CreateStore || c.Settings.CreateStore
 		if len(s.Recipients) == 0 {
 			s.Recipients = c.Settings.Recipients

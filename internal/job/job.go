@@ -24,6 +24,9 @@ type Job struct {
 	Strict, Frozen        bool
 	// Preview asks for a plan that can't be committed. It takes no lock and runs no command.
 	Preview bool
+	// Mint is set by "mintage plan" and "mintage mint", where the user sees what
+	// will be stored. It overrides a config's "frozen: true", and not Frozen.
+	Mint bool
 
 	// Folder is the root if none is given.
 	Folder string
