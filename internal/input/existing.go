@@ -6,6 +6,7 @@ import (
 
 	"mintage.dev/mintage/internal/host"
 	"mintage.dev/mintage/internal/naming"
+	"mintage.dev/mintage/internal/report"
 )
 
 // Existing is a ConfigMap or Secret among the resources.
@@ -24,7 +25,7 @@ type Existing struct {
 	Orphan bool
 }
 
-func (p *Package) classifyObjects(configs []*Config, hostHashes bool) (objects []*Existing) {
+func (p *Package) classifyObjects(configs []*Config, hostHashes bool, log *report.Log) (objects []*Existing) {
 	running, present := map[configKey]bool{}, map[configKey]bool{}
 	for _, c := range configs {
 		running[c.key()] = true
@@ -35,7 +36,11 @@ func (p *Package) classifyObjects(configs []*Config, hostHashes bool) (objects [
 		}
 	}
 	for _, res := range p.Resources {
-		if !res.IsLive() || !res.HoldsData() {
+		if !res.IsLive() {
+			continue
+		}
+		if !res.HoldsData() {
+			warnOfNeedsHash(res, log)
 			continue
 		}
 		e := classify(res, p.Host)
@@ -48,6 +53,19 @@ func (p *Package) classifyObjects(configs []*Config, hostHashes bool) (objects [
 		objects = append(objects, e)
 	}
 	return objects
+}
+
+// warnOfNeedsHash reports a resource that asks for a suffix which its kind can't have.
+func warnOfNeedsHash(res *Resource, log *report.Log) {
+	if res.Annotation(naming.AnnotationNeedsHash) != "true" {
+		return
+	}
+	advice := "remove the annotation"
+	if res.Kind == "Job" {
+		advice = "annotate a Job with " + naming.AnnotationHashName + `: "true" instead`
+	}
+	log.Warnf(res.AtField("metadata.annotations").Child(naming.AnnotationNeedsHash),
+		"only a ConfigMap or Secret of apiVersion v1 can be named after its content, so this %s keeps its name; %s", res.Kind, advice)
 }
 
 func classify(res *Resource, h host.Traits) *Existing {

@@ -50,7 +50,7 @@ func Load(j job.Job, log *report.Log) *Input {
 	in.Settings = combineSettings(in.Configs, in.Host, mode, log)
 	in.Generators = generatorsOf(in.Configs, mode)
 	in.setAsideSources(in.Generators, in.Files, j.Broken, log)
-	in.Existing = in.classifyObjects(in.Configs, in.Settings.HostHashes)
+	in.Existing = in.classifyObjects(in.Configs, in.Settings.HostHashes, log)
 	return in
 }
 

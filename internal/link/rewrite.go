@@ -55,9 +55,15 @@ func Rewrite(index *Index, resources []*input.Resource, objects []*lineage.Named
 			if !r.rewrite(u, ref) {
 				strays = append(strays, stray{u, ref})
 			}
+			if ref.HoldsValues {
+				r.warnOfValues(u, ref)
+			}
 		}
 		u.markRestarts()
-		r.warnOfLookalikes(u)
+		r.warnOfSuspects(u)
+	}
+	for _, u := range graph.users {
+		r.warnOfOutputs(u)
 	}
 	r.warnOfStrays(strays)
 	if h.IsMidBuild {
@@ -76,7 +82,9 @@ func (r rewriter) rewrite(u *user, ref refs.Ref) bool {
 	}
 	meant := r.narrow(candidates, u, at)
 	if len(meant) == 0 || !ref.Several && !shareName(meant) {
-		r.reportAmbiguous(u, ref, candidates)
+		if !ref.Output {
+			r.reportAmbiguous(u, ref, candidates)
+		}
 		return true
 	}
 	for _, o := range meant {
@@ -132,11 +140,11 @@ func (r rewriter) point(u *user, ref refs.Ref, o *lineage.Named) {
 	if ref.Name != o.Name || ref.Several {
 		ref.Set(u.Doc, o.Name)
 	}
-	if !o.IsGenerated() || !o.InOutput() {
+	if !o.IsGenerated() || !o.InOutput() || ref.Output {
 		return
 	}
 	r.warnOfTrap(u, ref, o)
-	if !ref.Output && !ref.ReadOnly {
+	if !ref.ReadOnly {
 		r.warnOfMissingKeys(u, ref, o)
 		r.graph.add(u, o, ref)
 	}

@@ -92,24 +92,17 @@ func (g *Graph) unusedByUnprefixedName() map[input.Address]*lineage.Named {
 	return unused
 }
 
-// warnOfLookalikes names the fields that may be references which the table lacks.
-func (r rewriter) warnOfLookalikes(u *user) {
-	for _, ref := range u.found.Lookalikes {
-		if u.hasSpotAt(ref.Path()) {
+// warnOfOutputs names the objects that a controller writes, if the resources that
+// would read them have been pointed at a generated object.
+func (r rewriter) warnOfOutputs(u *user) {
+	for _, ref := range u.found.Refs {
+		if !ref.Output {
 			continue
 		}
-		at := u.nearby(ref.Kind, ref.Name)
-		candidates := r.catalog.Lookup(at)
-		if len(candidates) == 0 {
-			candidates = r.catalog.Lookup(at.Anywhere())
-		}
-		if slices.ContainsFunc(candidates, func(o *lineage.Named) bool { return o.Name == ref.Name || o.Fate == lineage.Kept }) {
-			continue
-		}
-		if i := slices.IndexFunc(candidates, (*lineage.Named).IsGenerated); i >= 0 {
-			r.log.Warnf(u.AtField(ref.Path()), "this looks like a reference to the generated %s, but is not in the table, so it is not rewritten; "+
-				"if it is one, add to the config: references: [{group: %s, kind: %s, path: %q, target: %s}]",
-				candidates[i], cmp.Or(u.Group(), "core"), u.Kind, ref.RowPath(), ref.Kind)
+		for _, o := range r.catalog.Lookup(u.addressOf(ref)) {
+			if len(r.graph.usersOf[o]) > 0 {
+				r.warnOfTrap(u, ref, o)
+			}
 		}
 	}
 }
@@ -118,7 +111,7 @@ func (r rewriter) warnOfTrap(u *user, ref refs.Ref, o *lineage.Named) {
 	if ref.Trap == "" || o.Name == o.Plain {
 		return
 	}
-	advice := "give it a plain name with disableNameSuffixHash"
+	advice := plainNameAdvice
 	if _, inTemplate := ref.Template(); inTemplate && isJob(u.Resource) {
 		if hashesItsName(u.Resource) {
 			return

@@ -93,6 +93,16 @@ func TestWhatAFieldMeans(t *testing.T) {
 		{"rbac.authorization.k8s.io/Role", `rules: [{apiGroups: [""], resources: [secrets], resourceNames: [a]}, {apiGroups: ["*"], resources: ["*"], resourceNames: [b]}]`, "Secret a optional; ConfigMap b optional; Secret b optional"},
 		{"rbac.authorization.k8s.io/ClusterRole", `rules: [{apiGroups: [""], resources: [configmaps], resourceNames: [a]}]`, "ConfigMap */a optional"},
 
+		// Rows that apply at any depth.
+		{"monitoring.coreos.com/ScrapeConfig", `spec: {dockerSDConfigs: [{oauth2: {clientId: {configMap: {name: a, key: k}}, tlsConfig: {ca: {secret: {name: b}}}, proxyConnectHeader: {name: [{name: c}]}}}]}`, "ConfigMap a key=k; Secret b; Secret c"},
+		{"monitoring.coreos.com/Prometheus", `spec: {remoteWrite: [{bearerTokenSecret: {name: a, key: k}}], externalLabels: {token: {name: a}}, alerting: {alertmanagers: [{name: a}]}}`, ""},
+		{"external-secrets.io/ClusterSecretStore", `spec: {provider: {gcpsm: {auth: {workloadIdentityFederation: {credConfig: {name: a, namespace: ns}, serviceAccountRef: {name: b}}}}}}`, "ConfigMap ns/a"},
+		{"external-secrets.io/ClusterExternalSecret", `spec: {externalSecretName: a, externalSecretSpec: {target: {name: b}}}`, "Secret **/b output"},
+		{"argoproj.io/ClusterWorkflowTemplate", `spec: {templates: [{dag: {tasks: [{inline: {initContainers: [{envFrom: [{secretRef: {name: a}}]}]}}]}}]}`, "Secret **/a"},
+		{"argoproj.io/ClusterWorkflowTemplate", `spec: {synchronization: {semaphores: [{namespace: ns, configMapKeyRef: {name: a}}]}, templates: [{plugin: {x: {passwordSecret: {name: b}}}}]}`, "ConfigMap ns/a"},
+		{"kafka.strimzi.io/KafkaConnector", `spec: {config: {url: "x://${secrets:ns/a:user}:${configmaps:b:*}@${env:c}", other: "secrets:d:k}"}, listOffsets: {toConfigMap: {name: e}}}`, "Secret ns/a; ConfigMap b; ConfigMap e output"},
+		{"storage.k8s.io/VolumeAttachment", `spec: {source: {inlineVolumeSpec: {csi: {nodeStageSecretRef: {name: a, namespace: ns}}}}}`, "Secret ns/a trap"},
+
 		// Pod specs known by shape.
 		{"example.com/Widget", "spec: {a: [{b: " + podSpec + "}]}", "Secret a"},
 		{"example.com/WidgetList", "spec: {initContainers: [], volumes: [{configMap: {name: a}}]}", "ConfigMap a"},
@@ -109,7 +119,7 @@ func TestWhatAFieldMeans(t *testing.T) {
 	}
 }
 
-func TestLookalikes(t *testing.T) {
+func TestSuspects(t *testing.T) {
 	for _, c := range []struct{ kind, body, want string }{
 		{"example.com/Widget", `spec: {existingSecret: a, configMapRefs: [{name: b, key: k, namespace: ns}], other: c, secretText: "not a name"}`, "Secret a; ConfigMap ns/b"},
 		{"example.com/Widget", `spec: {secrets: {fromConfigMap: a}, source: {kind: Secret, name: b}, owner: {apiVersion: x.io/v1, kind: Secret, name: c}}`, "ConfigMap a; Secret b"},
@@ -120,26 +130,60 @@ func TestLookalikes(t *testing.T) {
 		{"apps/Deployment", `spec: {secret: a}`, ""},
 		{"Secret", "metadata: {name: a}\nstringData: {secret: a}", ""},
 		{"kpt.dev/Kptfile", `pipeline: {mutators: [{configMap: {name: a}}]}`, ""},
-		{"helm.toolkit.fluxcd.io/HelmRelease", `spec: {secret: a, values: {auth: {existingSecret: b}}}`, "Secret b"},
+
+		// Kinds that the table knows.
+		{"helm.toolkit.fluxcd.io/HelmRelease", `spec: {secret: a, values: {auth: {existingSecret: b}}}`, "Secret a; Secret b"},
+		{"monitoring.coreos.com/Prometheus", `spec: {remoteWrite: [{bearerTokenSecret: {name: a, key: k}}]}`, "Secret a"},
+		{"traefik.io/Middleware", `spec: {plugin: {x: {secretName: a}}}`, "Secret a"},
+		{"external-secrets.io/ClusterExternalSecret", `spec: {externalSecretName: a, externalSecretSpec: {secretStoreRef: {name: a}, data: [{secretKey: a, remoteRef: {key: a, property: a}}]}}`, ""},
+		{"kafka.strimzi.io/KafkaConnect", `spec: {authentication: {passwordSecret: {secretName: a, password: a}}}`, ""},
+		{"keda.sh/TriggerAuthentication", `spec: {secretTargetRef: [{name: a, parameter: a}], awsSecretManager: {region: a, secrets: [{name: a}]}}`, ""},
+
+		// Built-in kinds.
+		{"apps/Deployment", `spec: {template: {metadata: {annotations: {x.io/tls-secret: a, x.io/secret-type: b, external-secrets.io/owner: c}}}}`, "Secret a"},
+		{"Service", `metadata: {annotations: {configmap.x.io/watch: a, service.beta.openshift.io/serving-cert-secret-name: b}}`, "ConfigMap a"},
+		{"Pod", `spec: {volumes: [{csi: {volumeAttributes: {secretName: a, secretProviderClass: b}}}]}`, "Secret a"},
+
+		// What stands beside the name.
+		{"example.com/Widget", `spec: {a: {type: configMap, name: a}, b: {sourceKind: secret, sourceName: b, userName: c}, c: {type: pvc, name: d}}`, "ConfigMap a; Secret b"},
+		{"example.com/Widget", `spec: {secretRef: {kind: Vault, name: a}, existingSecretKey: b, secretKeys: {admin: c}, credentialsRef: {name: d}}`, "Secret d"},
 		{"networking.istio.io/Gateway", `spec: {servers: [{tls: {caCertCredentialName: a}}]}`, "ConfigMap a"},
 	} {
 		doc := resource(t, c.kind, c.body)
-		lookalikes := builtinOnly.Find(doc).Lookalikes
-		if got := summary(lookalikes); got != c.want {
+		suspects := builtinOnly.Find(doc).Suspects
+		if got := summary(suspects); got != c.want {
 			t.Errorf("%s %s\n got %q\nwant %q", c.kind, c.body, got, c.want)
 		}
 
 		// The row that a warning suggests makes each a reference.
 		var rows []Row
-		for _, l := range lookalikes {
+		for _, l := range suspects {
 			rows = append(rows, Row{kindOf(doc).group, kindOf(doc).kind, l.RowPath(), l.Kind})
 		}
 		table, err := NewTable(rows)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if found := table.Find(doc); len(found.Lookalikes) > 0 || !strings.Contains(summary(found.Refs), c.want) {
+		if found := table.Find(doc); len(found.Suspects) > 0 || !strings.Contains(summary(found.Refs), c.want) {
 			t.Errorf("%s %s with %v: found %q", c.kind, c.body, rows, summary(found.Refs))
+		}
+	}
+}
+
+func TestSuspectsThatNoOneRowDescribes(t *testing.T) {
+	for _, c := range []struct {
+		kind, body, want string
+		noRow            bool
+	}{
+		{"example.com/Widget", `spec: {password: {name: a, key: k}, header: {name: b, key: k, value: v}}`, "Secret a; ConfigMap a", false},
+		{"argoproj.io/Application", `spec: {source: {helm: {values: "base: &b {existingSecret: a}\nloop: &l [*l]\nother: {<<: *b}"}}}`, "Secret a", true},
+		{"argoproj.io/Application", `spec: {source: {helm: {values: "secret: [a"}}}`, "", true},
+		{"argoproj.io/Application", `spec: {source: {helm: {parameters: [{name: auth.existingSecret, value: a}, {name: auth.secretKey, value: b}, {name: user, value: c}]}}}`, "Secret a", true},
+		{"apps/Deployment", `metadata: {annotations: {x.io/secrets: "a, ns/b", x.io/volumes: '{"v": {"configMap": {"name": "c"}}}'}}`, "Secret a; Secret b; ConfigMap c", true},
+	} {
+		suspects := builtinOnly.Find(resource(t, c.kind, c.body)).Suspects
+		if got := summary(suspects); got != c.want || slices.ContainsFunc(suspects, func(r Ref) bool { return r.NoRow != c.noRow }) {
+			t.Errorf("%s %s\n got %q\nwant %q, with NoRow %v", c.kind, c.body, got, c.want, c.noRow)
 		}
 	}
 }
@@ -199,7 +243,7 @@ func TestSettle(t *testing.T) {
 		gateway: `spec: {listeners: [{tls: {certificateRefs: [{name: a, namespace: ns}]}}]}`,
 		route:   `spec: {tls: {externalCertificate: {name: a}}}`,
 	}
-	for _, c := range []struct{ kind, otherKind, other, want, lookalikes string }{
+	for _, c := range []struct{ kind, otherKind, other, want, suspects string }{
 		{binding, policy, "metadata: {name: p}\nspec: {paramKind: {apiVersion: v1, kind: Secret}}", "Secret **/a", ""},
 		{binding, policy, "metadata: {name: p}\nspec: {paramKind: {apiVersion: x.io/v1, kind: Limit}}", "", ""},
 		{binding, policy, "metadata: {name: q}\nspec: {paramKind: {apiVersion: v1, kind: Secret}}", "ConfigMap **/a optional trap", "Secret a"},
@@ -211,8 +255,8 @@ func TestSettle(t *testing.T) {
 	} {
 		all := []Found{builtinOnly.Find(resource(t, c.kind, bodies[c.kind])), {}, builtinOnly.Find(resource(t, c.otherKind, c.other))}
 		Settle(all)
-		if summary(all[0].Refs) != c.want || summary(all[0].Lookalikes) != c.lookalikes {
-			t.Errorf("%s beside %s: found %q and the lookalikes %q", c.kind, c.other, summary(all[0].Refs), summary(all[0].Lookalikes))
+		if summary(all[0].Refs) != c.want || summary(all[0].Suspects) != c.suspects {
+			t.Errorf("%s beside %s: found %q and the suspects %q", c.kind, c.other, summary(all[0].Refs), summary(all[0].Suspects))
 		}
 	}
 }
@@ -255,6 +299,15 @@ func BenchmarkFind(b *testing.B) {
 	doc := parse(b, deployment)
 	for b.Loop() {
 		builtinOnly.Find(doc)
+	}
+}
+
+// BenchmarkFirstFind is what a run pays once, to read the table.
+func BenchmarkFirstFind(b *testing.B) {
+	doc := parse(b, deployment)
+	for b.Loop() {
+		readLines()
+		new(Table).Find(doc)
 	}
 }
 

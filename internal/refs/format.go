@@ -66,6 +66,25 @@ func secretURN(value string) []mention {
 	return []mention{{name: name, offset: len(prefix), key: key}}
 }
 
+// configProviders reads each ${secrets:NAMESPACE/NAME:KEY} and
+// ${configmaps:NAMESPACE/NAME:KEY} of a Kafka setting. The namespace may be left out.
+func configProviders(value string) []mention {
+	var names []mention
+	offset := 0
+	for part := range strings.SplitSeq(value, "${") {
+		inside, _, closed := strings.Cut(part, "}")
+		provider, rest, _ := strings.Cut(inside, ":")
+		if kind := KindNamed(strings.TrimSuffix(provider, "s")); kind != "" && closed && offset > 0 {
+			object, _, _ := strings.Cut(rest, ":") // The key may be a pattern.
+			m := qualifiedName(object)[0]
+			m.kind, m.offset = kind, offset+len(provider)+1+m.offset
+			names = append(names, m)
+		}
+		offset += len(part) + len("${")
+	}
+	return names
+}
+
 // istioCredential reads a Secret's name, or configmap://NAMESPACE/NAME.
 func istioCredential(value string) []mention {
 	const scheme = "configmap://"

@@ -40,7 +40,7 @@ func parseRowPath(text string) (path, error) {
 		return nil, err
 	case slices.ContainsFunc(p, func(s step) bool { return s.index >= 0 }):
 		return nil, errors.New("the path has an index; write [] for every item of a list")
-	case p[0] == keyStep("$"), slices.Contains(p, keyStep("*")), slices.Contains(p, keyStep("**")):
+	case p[0] == keyStep("$"), slices.Contains(p, anyKey), slices.Contains(p, anyDepth):
 		return nil, errors.New("the path has a wildcard or a '$'; name each field, as in spec.sources[].config")
 	}
 	return p, nil
@@ -153,6 +153,16 @@ func (p path) pointer() string {
 		}
 	}
 	return text.String()
+}
+
+// lastKeys returns the last field of the path and the one before it.
+func (p path) lastKeys() (field, holder string) {
+	for _, s := range p {
+		if s.index == byKey {
+			field, holder = s.key, field
+		}
+	}
+	return field, holder
 }
 
 // below returns a longer path that shares no memory with p.

@@ -13,9 +13,11 @@ import (
 // Found is what one resource holds, in the order of its fields.
 type Found struct {
 	Refs []Ref
-	// Lookalikes are fields that the table doesn't know and whose path mentions
-	// a Secret or ConfigMap. Their Kind is a guess.
-	Lookalikes []Ref
+	// Suspects are fields that the table doesn't know and that look like
+	// references. Their Kind is a guess, and a field may come once for each kind.
+	Suspects []Ref
+	// Lookalikes are the paths of the fields that the table lists as no references.
+	Lookalikes []string
 	// Placeholders are the strings that hold "$(mintage:". They have a path and
 	// a value, but no kind or name.
 	Placeholders []Ref
@@ -57,6 +59,11 @@ type Ref struct {
 	// Several means that the name is in a list that can take one name for each
 	// object that it may mean. Call Set for each, even if the name is right.
 	Several bool
+	// HoldsValues means that the keys hold a Helm chart's values.
+	HoldsValues bool
+	// NoRow means that no row could describe this suspect: the name is a part of
+	// a longer text, or the same field of other items means something else.
+	NoRow bool
 
 	path  path
 	value string

@@ -12,17 +12,20 @@ var referencesTSV string
 
 // Words with a meaning in references.tsv, whose head explains them.
 const (
-	emptyCell      = "-"
-	shapeGroup     = "shape"
-	podSpecShape   = "PodSpec"
-	freeFormTarget = "free-form"
-	columnCount    = 8
+	emptyCell       = "-"
+	shapeGroup      = "shape"
+	podSpecShape    = "PodSpec"
+	freeFormTarget  = "free-form"
+	lookalikeTarget = "look-alike"
+	columnCount     = 8
 )
 
 // builtinLines returns the rows of references.tsv by kind, still as text: a run
 // parses only those of the kinds it meets.
-var builtinLines = sync.OnceValue(func() map[groupKind][]string {
-	lines := make(map[groupKind][]string, 128)
+var builtinLines = sync.OnceValue(readLines)
+
+func readLines() map[groupKind][]string {
+	lines := make(map[groupKind][]string, 256)
 	for line := range strings.Lines(referencesTSV) {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
@@ -37,7 +40,7 @@ var builtinLines = sync.OnceValue(func() map[groupKind][]string {
 		}
 	}
 	return lines
-})
+}
 
 // builtinRules returns the rules that references.tsv has for a kind or shape.
 func builtinRules(id groupKind) []*rule {
@@ -79,7 +82,7 @@ func parseRow(line string) ([]*rule, error) {
 		r := common
 		if text != "" {
 			var err error
-			if r.path, err = parseRowPath(text); err != nil {
+			if r.path, err = parsePath(text); err != nil {
 				return nil, err
 			}
 		}

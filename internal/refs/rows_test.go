@@ -17,17 +17,24 @@ type leaf struct {
 	rule *rule
 }
 
-func leavesOf(rules []*rule, prefix path, outer *rule) []leaf {
-	var leaves []leaf
-	for _, r := range rules {
-		p, r := prefix.below(r.path...), r.within(outer)
-		if shape := builtinRules(groupKind{shapeGroup, r.target.otherwise}); shape != nil {
-			leaves = append(leaves, leavesOf(shape, p, r)...)
-		} else {
+func leavesOf(rules []*rule) (leaves []leaf) {
+	expandShapes(rules, nil, &rule{}, func(p path, r *rule) {
+		if r.target.otherwise != podSpecShape {
 			leaves = append(leaves, leaf{p, r})
 		}
-	}
+	})
 	return leaves
+}
+
+// withoutWildcards returns one of the paths that a row's path stands for.
+func withoutWildcards(p path) path {
+	p = slices.Clone(p)
+	for i, s := range p {
+		if s == anyDepth || s == anyKey {
+			p[i] = keyStep("some")
+		}
+	}
+	return p
 }
 
 func sortedKinds() []groupKind {
@@ -57,7 +64,7 @@ func sampleAt(id groupKind, p path, value string) *yaml.Node {
 
 // valueFor returns a value with the name "old" that a rule can read.
 func valueFor(r *rule) string {
-	for _, value := range []string{"old", "/namespaces/a/Secret/old", "urn:k8s:secret:old:k", "imagePullSecrets: [{name: old}]"} {
+	for _, value := range []string{"old", "/namespaces/a/Secret/old", "urn:k8s:secret:old:k", "${secrets:old:k}", "imagePullSecrets: [{name: old}]"} {
 		if r.format == nil || slices.ContainsFunc(r.format(value), func(m mention) bool { return m.name == "old" }) {
 			return value
 		}
@@ -71,16 +78,22 @@ func TestEveryRowIsFoundAndRewritten(t *testing.T) {
 		if id.group == shapeGroup {
 			continue
 		}
-		for _, l := range leavesOf(builtinRules(id), nil, &rule{}) {
+		for _, l := range leavesOf(builtinRules(id)) {
 			fields++
-			if l.rule.target.otherwise == freeFormTarget {
+			switch l.path = withoutWildcards(l.path); l.rule.target.otherwise {
+			case freeFormTarget:
 				found := builtinOnly.Find(sampleAt(id, l.path.below(keyStep("existingSecret")), "old"))
-				if !strings.Contains(summary(found.Lookalikes), "Secret old") {
-					t.Errorf("%v %v: no lookalike below it", id, l.path)
+				if !strings.Contains(summary(found.Suspects), "Secret old") {
+					t.Errorf("%v %v: no suspect below it", id, l.path)
 				}
-				continue
+			case lookalikeTarget:
+				found := builtinOnly.Find(sampleAt(id, l.path, "old"))
+				if !slices.Contains(found.Lookalikes, strings.ReplaceAll(l.path.String(), "[]", "[0]")) || strings.Contains(summary(found.Suspects), "old") {
+					t.Errorf("%v %v: not taken for a look-alike", id, l.path)
+				}
+			default:
+				checkLeaf(t, id, l)
 			}
-			checkLeaf(t, id, l)
 		}
 	}
 	if fields < 1000 {
@@ -125,11 +138,14 @@ func TestNoRowHidesAnotherOrIsUnused(t *testing.T) {
 			}
 		}
 		seen := map[string]bool{}
-		for _, l := range leavesOf(rules, nil, &rule{}) {
+		for _, l := range leavesOf(rules) {
 			if seen[l.path.String()] {
 				t.Errorf("%v has two rows for %v", id, l.path)
 			}
 			seen[l.path.String()] = true
+			if strings.Count(l.path.String(), "**") > 1 {
+				t.Errorf("%v %v has ** twice", id, l.path)
+			}
 		}
 	}
 	for id := range builtinLines() {
@@ -151,6 +167,8 @@ func TestUsersRows(t *testing.T) {
 	table, err := NewTable([]Row{
 		{"example.com", "Widget", "spec.sources[].config", "ConfigMap"},
 		{"example.com", "Widget", "spec.secretRef.name", "Secret"},
+		{"example.com", "Widget", "spec.from[].name", "Secret"},
+		{"example.com", "Widget", "spec.secretName", "Secret"},
 		{"core", "Service", `metadata.annotations["example.com/tls"]`, "Secret"},
 		{"", "ConfigMap", "data.login", "Secret"},
 		{"networking.istio.io", "Gateway", "spec.servers[].tls.caCertCredentialName", "ConfigMap"},
@@ -158,8 +176,9 @@ func TestUsersRows(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, c := range []struct{ kind, body, refs, lookalikes string }{
+	for _, c := range []struct{ kind, body, refs, suspects string }{
 		{"example.com/Widget", `spec: {sources: [{config: a}, {config: ns/b}], secretRef: {name: c, namespace: ns}, otherSecret: d}`, "ConfigMap a; ConfigMap ns/b; Secret ns/c", "Secret d"},
+		{"example.com/Widget", `spec: {from: [{name: a}, {name: b, kind: ConfigMap}], secretName: c, secretNamespace: ns}`, "Secret a; ConfigMap b; Secret ns/c", ""},
 		{"example.org/Widget", `spec: {sources: [{config: a}]}`, "", ""},
 		{"Service", `metadata: {annotations: {example.com/tls: a}}`, "Secret a", ""},
 		{"ConfigMap", `data: {login: a, secret: b}`, "Secret a", ""},
@@ -167,8 +186,8 @@ func TestUsersRows(t *testing.T) {
 		{"networking.istio.io/Gateway", `spec: {servers: [{tls: {caCertCredentialName: a}}]}`, "ConfigMap a", ""},
 	} {
 		found := table.Find(resource(t, c.kind, c.body))
-		if summary(found.Refs) != c.refs || summary(found.Lookalikes) != c.lookalikes {
-			t.Errorf("%s %s: found %q and the lookalikes %q", c.kind, c.body, summary(found.Refs), summary(found.Lookalikes))
+		if summary(found.Refs) != c.refs || summary(found.Suspects) != c.suspects {
+			t.Errorf("%s %s: found %q and the suspects %q", c.kind, c.body, summary(found.Refs), summary(found.Suspects))
 		}
 	}
 	if !table.Knows("example.com", "Widget") || !table.Knows("", "Pod") || table.Knows("example.com", "Pod") {

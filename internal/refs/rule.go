@@ -16,13 +16,13 @@ type rule struct {
 	target, namespace, optional cell
 	keys                        []cell
 	// format is nil if the value is just the name.
-	format format
-	// anyDepth extends the rule to every string below its path.
-	anyDepth   bool
+	format     format
 	conditions []condition
 	// history, if set, reports whether the field is a record that must not change.
 	history func(*walker) bool
 }
+
+func (r *rule) isLookalike() bool { return r != nil && r.target.otherwise == lookalikeTarget }
 
 // A cell is a constant, or a field beside the name with a constant to fall back on.
 type cell struct{ sibling, otherwise string }

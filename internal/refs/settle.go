@@ -92,7 +92,7 @@ func (n *neighbours) settleParameter(binding *Found, ref *Ref) bool {
 	if !ok {
 		return true
 	}
-	binding.Lookalikes = nil
+	binding.Suspects = nil
 	ref.Kind, ref.Trap = node.Text(paramKind, "kind"), ""
 	ref.Optional = node.Text(spec, "paramRef", "parameterNotFoundAction") == "Allow"
 	return isTarget(ref.Kind) && inCoreGroup(paramKind)

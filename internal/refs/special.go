@@ -41,7 +41,9 @@ func (r *rule) addSpecial(word string) error {
 	case "depends-on":
 		r.format = dependencies
 	case "urn":
-		r.format, r.anyDepth = secretURN, true
+		r.format = secretURN
+	case "config-provider":
+		r.format = configProviders
 	case "yaml":
 		r.format = embeddedYAML
 	case "resource-names":
@@ -92,6 +94,13 @@ func conditionNamed(word string) condition {
 		return func(w *walker, _ *Ref) bool { return node.Text(w.up(1), "scope") == "Namespace" }
 	case "if-namespaced":
 		return besideIfNamespaced
+	case "values":
+		return func(_ *walker, ref *Ref) bool {
+			ref.HoldsValues = true
+			return true
+		}
+	case "semaphore":
+		return inNamespaceAbove
 	case "embedded":
 		return inEmbeddedResource
 	}
@@ -173,6 +182,20 @@ func besideIfNamespaced(w *walker, ref *Ref) bool {
 	if node.Text(w.up(1), "namespaced") != "true" {
 		ref.Scope = Anywhere
 	}
+	return true
+}
+
+// inNamespaceAbove is for a selector whose namespace stands beside it, not in it.
+func inNamespaceAbove(w *walker, ref *Ref) bool {
+	if namespace := node.Text(w.up(2), "namespace"); namespace != "" {
+		ref.Scope, ref.Namespace = namedScope(namespace)
+	}
+	return true
+}
+
+// kindAsStated lets one row serve a list that has ConfigMaps and Secrets.
+func kindAsStated(w *walker, ref *Ref) bool {
+	ref.Kind = cmp.Or(kindBeside(w.up(1), w.path[len(w.path)-1].key), ref.Kind)
 	return true
 }
 

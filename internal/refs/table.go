@@ -3,6 +3,7 @@ package refs
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"mintage.dev/mintage/internal/naming"
@@ -56,11 +57,13 @@ func (t *Table) add(row Row) error {
 }
 
 // plainRule reads a field that no built-in row describes. It may hold
-// namespace/name, and a field called name may have its namespace beside it.
+// namespace/name, and the fields beside it may give its namespace or its kind.
 func plainRule(p path, target string) *rule {
-	r := &rule{path: p, target: cell{otherwise: target}, format: qualifiedName}
-	if p[len(p)-1].key == "name" {
+	r := &rule{path: p, target: cell{otherwise: target}, format: qualifiedName, conditions: []condition{kindAsStated}}
+	if field := p[len(p)-1].key; field == "name" {
 		r.namespace.sibling = "namespace"
+	} else if strings.HasSuffix(field, "Name") {
+		r.namespace.sibling = field + "space"
 	}
 	return r
 }
@@ -71,18 +74,6 @@ func (t *Table) Knows(group, kind string) bool {
 	return len(t.added[id]) > 0 || len(builtinLines()[id]) > 0
 }
 
-// A state is a place in the tree of a kind's paths.
-type state struct {
-	fields map[string]*state
-	item   *state
-	// rule reads the scalar here.
-	rule *rule
-	// podSpec is the rule by which a pod spec starts here.
-	podSpec *rule
-	// freeForm means that nobody can list the references from here down.
-	freeForm bool
-}
-
 func (t *Table) start(id groupKind) *state {
 	t.mutex.RLock()
 	root := t.compiled[id]
@@ -91,15 +82,13 @@ func (t *Table) start(id groupKind) *state {
 		return root
 	}
 
-	// A user's rows don't make a kind less free-form: its other fields may
-	// still be references.
-	root = &state{freeForm: len(builtinLines()[id]) == 0}
+	root = &state{}
 	matches := []groupKind{{"*", "*"}, {id.group, "*"}, {"*", id.kind}, id}
 	for _, match := range matches {
-		root.add(builtinRules(match), &rule{})
+		root.add(builtinRules(match))
 	}
 	for _, match := range matches {
-		root.add(t.added[match], &rule{})
+		root.add(t.added[match])
 	}
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
@@ -108,57 +97,6 @@ func (t *Table) start(id groupKind) *state {
 	}
 	t.compiled[id] = root
 	return root
-}
-
-// add puts rules below s, expanding shapes. outer is the rule that led here.
-func (s *state) add(rules []*rule, outer *rule) {
-	for _, r := range rules {
-		at, r := s.descend(r.path), r.within(outer)
-		target := r.target.otherwise
-		if shape := builtinRules(groupKind{shapeGroup, target}); shape != nil {
-			if target == podSpecShape {
-				at.podSpec = r
-			}
-			at.add(shape, r)
-		} else if target == freeFormTarget {
-			at.freeForm = true
-		} else {
-			at.rule = r
-		}
-	}
-}
-
-// descend returns the state at p below s, made if need be.
-func (s *state) descend(p path) *state {
-	for _, next := range p {
-		if next.index == eachItem {
-			if s.item == nil {
-				s.item = &state{}
-			}
-			s = s.item
-			continue
-		}
-		if s.fields == nil {
-			s.fields = map[string]*state{}
-		}
-		if s.fields[next.key] == nil {
-			s.fields[next.key] = &state{}
-		}
-		s = s.fields[next.key]
-	}
-	return s
-}
-
-// follow returns the state one step on, or nil where the paths end.
-func (s *state) follow(next step) *state {
-	switch {
-	case s == nil:
-		return nil
-	case next.index == byKey:
-		return s.fields[next.key]
-	default:
-		return s.item
-	}
 }
 
 func groupOf(written string) string {

@@ -32,12 +32,11 @@ type walker struct {
 type cursor struct {
 	// row follows the kind's rows, and shape those of a pod spec known by shape.
 	row, shape *state
-	// deep is a rule for every string from some level above down.
-	deep *rule
+	reach      *reach
 	// hint is the kind that the path mentions.
 	hint string
 	// These say what to look for besides rows.
-	shapes, lookalikes, placeholders bool
+	shapes, suspects, placeholders bool
 	// inert marks records and schemas, where nothing is guessed.
 	inert bool
 }
@@ -51,7 +50,7 @@ func (t *Table) Find(doc *yaml.Node) Found {
 	if doc == nil || isToolConfig(id.group) {
 		return Found{}
 	}
-	return t.find(doc, id, cursor{row: t.start(id), shapes: isCustom(id.group), placeholders: true})
+	return t.find(doc, id, cursor{row: t.start(id), shapes: isCustom(id.group), suspects: isCustom(id.group), placeholders: true})
 }
 
 func (t *Table) find(doc *yaml.Node, id groupKind, start cursor) Found {
@@ -74,9 +73,14 @@ func (t *Table) find(doc *yaml.Node, id groupKind, start cursor) Found {
 func (w *walker) walk(n *yaml.Node, c cursor) {
 	w.sawAnchor = w.sawAnchor || n.Anchor != ""
 	if c.row != nil {
-		c.lookalikes = c.lookalikes || c.row.freeForm
-		if c.row.rule != nil && c.row.rule.anyDepth {
-			c.deep = c.row.rule
+		if c.row.freeForm {
+			c.suspects, c.reach = true, nil
+		}
+		if c.row.endings != nil {
+			c.reach = &reach{c.row.endings, len(w.path), c.reach}
+		}
+		if c.row.rule.isLookalike() {
+			c.hint = ""
 		}
 	}
 	switch n.Kind {
@@ -134,7 +138,17 @@ func (w *walker) field(key string, c cursor) (cursor, bool) {
 	case depth > 0 && w.path[depth-1].key == "annotations" && isBookkeeping(key):
 		return c, false
 	}
-	if c.lookalikes {
+	switch {
+	case key == "annotations":
+		c.suspects, c.reach = true, nil
+	case !c.suspects:
+	case len(w.path) > 0 && holdsAnnotations(w.path[len(w.path)-1].key):
+		c.hint = annotationHint(key)
+	case holdsLabels(key):
+		c.suspects, c.reach = false, nil
+	case holdsKeys(key):
+		c.hint = ""
+	default:
 		c.hint = hintAfter(c.hint, key)
 	}
 	return c, true
@@ -152,16 +166,33 @@ func (w *walker) scalar(value string, c cursor) {
 		w.found.Placeholders = append(w.found.Placeholders,
 			Ref{path: slices.Clone(w.path), value: value, templateDepth: w.templateDepth})
 	}
-	switch {
-	case c.row != nil && c.row.rule != nil:
-		w.found.Refs = c.row.rule.read(w, value, w.found.Refs)
-	case c.shape != nil && c.shape.rule != nil:
-		w.found.Refs = c.shape.rule.read(w, value, w.found.Refs)
-	case c.deep != nil:
-		w.found.Refs = c.deep.read(w, value, w.found.Refs)
-	case c.lookalikes && !c.inert:
-		w.lookalike(value, c.hint)
+	r, isLoose := c.ruleFor(w.path)
+	if r.isLookalike() {
+		w.found.Lookalikes = append(w.found.Lookalikes, w.path.String())
+		return
 	}
+	before := len(w.found.Refs)
+	if r != nil {
+		w.found.Refs = r.read(w, value, w.found.Refs)
+	}
+	if (r == nil || isLoose && len(w.found.Refs) == before) && c.suspects && !c.inert {
+		w.suspect(value, c.hint)
+	}
+}
+
+// ruleFor returns the rule for the scalar at p, if any. A loose rule comes from
+// a ** row, and so may also meet fields that it wasn't written for.
+func (c cursor) ruleFor(p path) (r *rule, isLoose bool) {
+	if c.row != nil && c.row.rule != nil {
+		return c.row.rule, false
+	}
+	if r := c.reach.ruleFor(p); r != nil {
+		return r, true
+	}
+	if c.shape != nil {
+		return c.shape.rule, false
+	}
+	return nil, false
 }
 
 // up returns the node that many steps above the present one.
