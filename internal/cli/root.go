@@ -33,6 +33,7 @@ config file it is a kustomize exec plugin. Without either, start with "mintage r
 		a.allowCommand(),
 		a.renderCommand(),
 		a.pluginCommand(),
+		a.referencesCommand(),
 		a.schemaCommand(),
 		a.versionCommand(),
 	)
