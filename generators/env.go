@@ -32,7 +32,7 @@ func envEntry(e *spec.Env) entry {
 
 // resolveEnv returns store.ErrMissing if nothing gives a value.
 func resolveEnv(t *task, e spec.Env) (store.Value, error) {
-	variable, set := t.Sys.LookupEnv(e.Var)
+	variable, set := t.Sys.LookupInput(e.Var)
 	read := envReader(t, e)
 	t.minted = e.Passwd != nil && !set
 	isKept := !t.Storeless || !t.owner.Lok8s
@@ -67,7 +67,7 @@ func resolveEnv(t *task, e spec.Env) (store.Value, error) {
 // envReader returns a function that gives the variable, or else its default or
 // a new password. It is nil if there is none of these.
 func envReader(t *task, e spec.Env) func() ([]byte, error) {
-	variable, set := t.Sys.LookupEnv(e.Var)
+	variable, set := t.Sys.LookupInput(e.Var)
 	switch {
 	case set:
 		return func() ([]byte, error) { return []byte(variable), nil }

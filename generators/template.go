@@ -71,7 +71,7 @@ func gather(t *task, s spec.Template) (*composition, error) {
 		c.fields[l.Key] = l.Value
 	}
 	for _, e := range s.Env {
-		if variable, set := t.Sys.LookupEnv(e.Var); set {
+		if variable, set := t.Sys.LookupInput(e.Var); set {
 			c.fields[e.Key] = variable
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 )
@@ -20,6 +21,9 @@ const imageVariable = "MINTAGE_IN_IMAGE"
 type System struct {
 	// Environ holds the environment variables as KEY=value.
 	Environ []string
+	// Inputs holds variables that a repository has set. Only a config's "env"
+	// entries read them, and no program is given them.
+	Inputs []string
 	// Dir is the working directory.
 	Dir  string
 	Rand io.Reader
@@ -46,6 +50,11 @@ func (s System) LookupEnv(name string) (string, bool) {
 		}
 	}
 	return "", false
+}
+
+// LookupInput is LookupEnv for a config's "env" entries.
+func (s System) LookupInput(name string) (string, bool) {
+	return System{Environ: slices.Concat(s.Environ, s.Inputs)}.LookupEnv(name)
 }
 
 // Getenv returns a variable's value, which is empty if it is not set.
