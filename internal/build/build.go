@@ -61,7 +61,7 @@ func (b Builder) Objects(all []*input.Generator, existing []*input.Existing) []*
 func (b Builder) create(g *input.Generator) *Object {
 	o := &Object{
 		Identity: input.Identity{
-			Kind: g.Kind, Plain: g.Name, Namespace: g.Destination, At: g.At,
+			Kind: g.Kind, Plain: g.Name, Namespace: g.Destination, Implied: g.Implied, At: g.At,
 			Pkg: g.Config.Source.Pkg, Owner: g.Config.Owner, Hashed: !g.Lok8s, Unstamped: g.Lok8s,
 		},
 		Content: emptyContent(g.Kind), Labels: map[string]string{}, Annotations: map[string]string{},

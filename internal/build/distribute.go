@@ -39,7 +39,7 @@ func Distribute(objects []*Object, resources []*input.Resource, h host.Traits, l
 		source.Hashed = source.Hashed && !d.Live
 		content, name := distributedContent(source, d, log), cmp.Or(d.Name, source.Plain)
 		for _, namespace := range destinations(d, resources, h, log) {
-			if name != source.Plain || namespace != input.Effective(source.Namespace) {
+			if name != source.Plain || namespace != source.Home() {
 				id := input.Identity{Kind: source.Kind, Plain: name, Namespace: namespace, At: d.At, Pkg: source.Pkg, Owner: source.Owner, Hashed: source.Hashed}
 				objects = append(objects, source.copyAs(id, content))
 			}

@@ -53,7 +53,7 @@ func (b Builder) applyOverlays(overlays []*input.Generator, existing []*input.Ex
 }
 
 func findBases(g *input.Generator, bases input.Catalog[*Object]) []*Object {
-	at := input.Address{Kind: g.Kind, Namespace: input.Effective(g.Destination), Name: g.Name}
+	at := input.Address{Kind: g.Kind, Namespace: input.Effective(cmp.Or(g.Destination, g.Implied)), Name: g.Name}
 	found := bases[at]
 	if len(found) == 0 {
 		// The base may have been given a namespace since it was written.

@@ -42,7 +42,7 @@ func Place(objects []*Object, existing []*input.Existing, wants iter.Seq2[*input
 			if homes[o] == nil {
 				homes[o] = map[string]string{}
 			}
-			if want.Namespace != input.DefaultNamespace || user.Namespace != "" {
+			if want.Namespace != user.Home() || user.Namespace != "" {
 				homes[o][want.Namespace] = want.Namespace
 			} else if _, ok := homes[o][want.Namespace]; !ok {
 				homes[o][want.Namespace] = ""

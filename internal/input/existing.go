@@ -70,7 +70,7 @@ func warnOfNeedsHash(res *Resource, log *report.Log) {
 
 func classify(res *Resource, h host.Traits) *Existing {
 	e := &Existing{Item: res, Identity: Identity{
-		Kind: res.Kind, Plain: res.Name, Namespace: res.Namespace, At: res.At(), Pkg: res.Pkg, Owner: ownerOf(res),
+		Kind: res.Kind, Plain: res.Name, Namespace: res.Namespace, Implied: res.Implied, At: res.At(), Pkg: res.Pkg, Owner: ownerOf(res),
 		Aliases: append(res.ListAnnotation(host.PreviousNames), res.Name),
 	}}
 	e.Unstamped = IsConfigOwner(e.Owner) && res.Field("metadata", "annotations", naming.AnnotationGenerated) == nil

@@ -17,7 +17,9 @@ type Generator struct {
 	// Destination is the namespace that its object goes to. The store knows it
 	// by Namespace, which is the one written.
 	Destination string
-	Treatment   Treatment
+	// Implied is the namespace that the user gave for objects which write none.
+	Implied   string
+	Treatment Treatment
 }
 
 // IsOverlay reports whether the generator merges onto another object, or replaces it.
@@ -35,10 +37,10 @@ func (g *Generator) needsStore() bool {
 	return g.Kind == naming.Secret || uses
 }
 
-func generatorsOf(configs []*Config, mode Mode) (all []*Generator) {
+func generatorsOf(configs []*Config, mode Mode, implied string) (all []*Generator) {
 	for _, c := range configs {
 		for _, written := range c.Generators {
-			g := &Generator{Generator: written, Config: c, Destination: written.Namespace}
+			g := &Generator{Generator: written, Config: c, Destination: written.Namespace, Implied: implied}
 			if wasRenamed(c.Source) && Effective(g.Namespace) == Effective(c.Namespace) {
 				g.Destination = c.Source.Namespace // kustomize has moved the config, and its users with it
 			}

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"slices"
 
 	"mintage.dev/mintage/internal/naming"
@@ -11,6 +12,8 @@ import (
 type Identity struct {
 	// Plain is its name without a hash.
 	Kind, Plain, Namespace string
+	// Implied is the namespace that the user gave for objects which write none.
+	Implied string
 	// Aliases are the other names by which references may know it.
 	Aliases []string
 	At      report.Place
@@ -30,8 +33,11 @@ func (id *Identity) String() string {
 	return report.Resource{Kind: id.Kind, Name: id.Plain, Namespace: id.Namespace}.String()
 }
 
+// Home returns the namespace that the object will be in.
+func (id *Identity) Home() string { return cmp.Or(id.Namespace, id.Implied, DefaultNamespace) }
+
 // Address returns what a reference to the plain name says.
-func (id *Identity) Address() Address { return Address{id.Kind, Effective(id.Namespace), id.Plain} }
+func (id *Identity) Address() Address { return Address{id.Kind, id.Home(), id.Plain} }
 
 // IsGenerated reports whether references to the object follow its name.
 func (id *Identity) IsGenerated() bool { return id.Owner != "" }
@@ -58,7 +64,7 @@ func (c Catalog[T]) Add(objects ...T) {
 	for _, o := range objects {
 		id := o.ID()
 		for _, name := range append([]string{id.Plain}, id.Aliases...) {
-			for _, namespace := range []string{Effective(id.Namespace), AnyNamespace} {
+			for _, namespace := range []string{id.Home(), AnyNamespace} {
 				at := Address{id.Kind, namespace, name}
 				if n := len(c[at]); n == 0 || c[at][n-1] != o {
 					c[at] = append(c[at], o)

@@ -48,7 +48,7 @@ func Load(j job.Job, log *report.Log) *Input {
 	in.Configs = in.decodeConfigs(j.FunctionConfig, log)
 	in.refuseNamesakes(in.Configs, log)
 	in.Settings = combineSettings(in.Configs, in.Host, mode, log)
-	in.Generators = generatorsOf(in.Configs, mode)
+	in.Generators = generatorsOf(in.Configs, mode, j.Namespace)
 	in.setAsideSources(in.Generators, in.Files, j.Broken, log)
 	in.Existing = in.classifyObjects(in.Configs, in.Settings.HostHashes, log)
 	return in
@@ -77,6 +77,7 @@ func readPackage(j job.Job, log *report.Log) Package {
 	}
 	for _, item := range j.Items {
 		res := NewResource(item.YNode())
+		res.Implied = j.Namespace
 		if p.Host.IsMidBuild {
 			res.File = ""
 		}

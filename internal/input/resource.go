@@ -50,6 +50,9 @@ type Resource struct {
 	// Outside says that it is no part of the package, as with --config.
 	Outside bool
 
+	// Implied is the namespace that the user gave for resources which write none.
+	Implied string
+
 	// Made says that a generator of this run wrote Doc.
 	Made bool
 	// Removed says that the run leaves it out of the output.
@@ -71,6 +74,9 @@ func NewResource(doc *yaml.Node) *Resource {
 	}
 	return res
 }
+
+// Home returns the namespace that the resource will be in.
+func (res *Resource) Home() string { return cmp.Or(res.Namespace, res.Implied, DefaultNamespace) }
 
 // At returns where the resource is.
 func (res *Resource) At() report.Place {

@@ -28,6 +28,10 @@ type Job struct {
 	// will be stored. It overrides a config's "frozen: true", and not Frozen.
 	Mint bool
 
+	// Namespace is that of the resources which write none, as "kubectl -n" would
+	// give it. It is never written into them, and no store entry depends on it.
+	Namespace string
+
 	// Folder is the root if none is given.
 	Folder string
 	// Broken holds the problems of the package's files. They count unless the

@@ -103,7 +103,7 @@ func (u *user) skipsReferences() bool { return u.Annotation(naming.AnnotationSki
 
 // nearby returns the address of an object in the user's own namespace.
 func (u *user) nearby(kind, name string) input.Address {
-	return input.Address{Kind: kind, Namespace: input.Effective(u.Namespace), Name: name}
+	return input.Address{Kind: kind, Namespace: u.Home(), Name: name}
 }
 
 // addressOf returns what a reference asks for.

@@ -116,7 +116,7 @@ func (r rewriter) nameFor(u *user, ref refs.Ref, p placeholder) string {
 		u.addStranger(p.kind, old)
 		return old
 	case len(candidates) == 0:
-		r.log.Errorf(place, "a placeholder names %s %s, and there is none in namespace %s; correct the name", p.kind, p.name, input.Effective(u.Namespace))
+		r.log.Errorf(place, "a placeholder names %s %s, and there is none in namespace %s; correct the name", p.kind, p.name, u.Home())
 		return old
 	case len(meant) == 0 || !shareName(meant):
 		r.log.Errorf(place, "%s %s could mean %s; write the whole name of one", p.kind, p.name, describeAll(candidates))

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"slices"
 
 	"mintage.dev/mintage/internal/host"
@@ -101,8 +102,8 @@ func (r rewriter) narrow(candidates []*lineage.Named, u *user, at input.Address)
 		return candidates
 	}
 	if at.Namespace == input.AnyNamespace {
-		if u.Namespace != "" {
-			candidates = input.Prefer(candidates, func(o *lineage.Named) bool { return o.Namespace == u.Namespace })
+		if home := cmp.Or(u.Namespace, u.Implied); home != "" {
+			candidates = input.Prefer(candidates, func(o *lineage.Named) bool { return cmp.Or(o.Namespace, o.Implied) == home })
 		}
 		if !r.host.IsMidBuild || !shareNamespace(candidates) {
 			return input.Prefer(candidates, (*lineage.Named).InOutput)
@@ -121,8 +122,8 @@ func shareName(objects []*lineage.Named) bool {
 }
 
 func shareNamespace(objects []*lineage.Named) bool {
-	first := input.Effective(objects[0].Namespace)
-	return !slices.ContainsFunc(objects, func(o *lineage.Named) bool { return input.Effective(o.Namespace) != first })
+	first := objects[0].Home()
+	return !slices.ContainsFunc(objects, func(o *lineage.Named) bool { return o.Home() != first })
 }
 
 // point makes one reference name one object.

@@ -33,7 +33,7 @@ func (r rewriter) warnOfStrays(strays []stray) {
 		case at.Kind == naming.ConfigMap && live[at.Name]:
 		case i >= 0:
 			r.log.Warnf(place, "%s %s is generated in namespace %s, but this looks for it in %s, so it is not rewritten; "+
-				"put both in one namespace, or distribute it", at.Kind, elsewhere[i].Plain, input.Effective(elsewhere[i].Namespace), at.Namespace)
+				"put both in one namespace, or distribute it", at.Kind, elsewhere[i].Plain, elsewhere[i].Home(), at.Namespace)
 		case o != nil:
 			r.log.Warnf(place, "there is no %s %s, but nothing uses the generated %s; "+affixAdvice, at.Kind, at.Name, o.Plain)
 		case r.host.MayFollowBuild:
@@ -147,7 +147,7 @@ func describeAll(objects []*lineage.Named) string {
 	const most = 4
 	var names []string
 	for _, o := range objects[:min(len(objects), most)] {
-		names = append(names, input.Effective(o.Namespace)+"/"+o.Name)
+		names = append(names, o.Home()+"/"+o.Name)
 	}
 	if len(objects) > most {
 		names = append(names, "others")
