@@ -50,6 +50,9 @@ type Memory struct {
 	preview bool
 }
 
+// Next returns the memory for a later run whose Commit is to stand for both.
+func (m *Memory) Next() *Memory { return &Memory{caRoot: m.caRoot, preview: m.preview} }
+
 // Commit writes what a run made outside the store: a new CA in CAROOT. Call it
 // before the store's commit, so that no stored certificate lacks its CA.
 func (m *Memory) Commit() error {

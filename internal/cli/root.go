@@ -27,7 +27,7 @@ config file it is a kustomize exec plugin. Without either, start with "mintage r
 		Args:          cobra.ArbitraryArgs,
 		RunE:          func(cmd *cobra.Command, args []string) error { return a.runForHost(cmd, args, j) },
 	}
-	addRunFlags(root.Flags(), j)
+	j.AddFlags(root.Flags())
 	root.AddCommand(
 		a.storeCommand(),
 		a.allowCommand(),

@@ -24,12 +24,16 @@ import (
 // Once the configs are decoded, every stage runs even after an error, so that the
 // user sees all problems together.
 func Render(ctx context.Context, j job.Job, log *report.Log) *Plan {
+	return render(ctx, j, new(generators.Memory), log)
+}
+
+func render(ctx context.Context, j job.Job, memory *generators.Memory, log *report.Log) *Plan {
 	in := input.Load(j, log)
 	defer func() { _ = in.Files.Close() }() // they were only read
 	if log.Failed() {
 		return nil
 	}
-	settings, secrets, memory := in.Settings, seal.SecretsOf(in.Generators), new(generators.Memory)
+	settings, secrets := in.Settings, seal.SecretsOf(in.Generators)
 	index := link.NewIndex(in.Resources, settings.References)
 	s, readOnly := findStore(j, in, log)
 

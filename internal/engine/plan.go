@@ -26,9 +26,12 @@ type Plan struct {
 	Objects []ObjectChange
 	// Read are the absolute paths of the files that the run has read.
 	Read []string
+	// Parts are the plans of the single runs, if this is the plan of a Group.
+	Parts []*Plan
 
-	// tx is nil once the store's changes are committed.
+	// tx is nil once the store's changes are committed. A Group has a batch instead.
 	tx     *store.Tx
+	batch  *store.Batch
 	minted []store.ID
 	memory *generators.Memory
 	log    *report.Log
@@ -40,6 +43,8 @@ type ObjectChange struct {
 	report.Resource
 	Keys  []string
 	Users []report.Resource
+
+	item *input.Resource // nil if the object is left out of the output
 }
 
 // finish returns the plan, or nil if the run has failed. A store in the package is
@@ -74,6 +79,9 @@ func (p *Plan) Commit(ctx context.Context) error {
 }
 
 func (p *Plan) commitStore(ctx context.Context) error {
+	if p.batch != nil {
+		return p.batch.Commit(ctx)
+	}
 	if p.tx == nil {
 		return nil
 	}
@@ -87,6 +95,9 @@ func (p *Plan) commitStore(ctx context.Context) error {
 
 // Close releases the store. What was not committed is dropped.
 func (p *Plan) Close() {
+	if p.batch != nil {
+		p.batch.Close()
+	}
 	if p.tx != nil {
 		p.tx.Close()
 	}
@@ -110,20 +121,22 @@ func objectChanges(values []store.Change, named []*lineage.Named, graph *link.Gr
 		changed[change.Normal()] = true
 	}
 	for _, n := range named {
-		if n.Object == nil {
-			continue
-		}
 		var keys []string
-		for _, m := range n.Object.Makers {
-			for _, value := range m.Values {
-				if slices.ContainsFunc(value.Stored, func(id store.ID) bool { return changed[id.Normal()] }) {
-					keys = append(keys, value.Key)
+		if n.InOutput() {
+			keys = keysChangedEarlier(n.Item.Doc)
+		}
+		if n.Object != nil {
+			for _, m := range n.Object.Makers {
+				for _, value := range m.Values {
+					if slices.ContainsFunc(value.Stored, func(id store.ID) bool { return changed[id.Normal()] }) {
+						keys = append(keys, value.Key)
+					}
 				}
 			}
 		}
 		if len(keys) > 0 {
 			object := report.Resource{APIVersion: "v1", Kind: n.Kind, Name: n.Plain, Namespace: n.Namespace}
-			changes = append(changes, ObjectChange{object, input.SortedSet(keys), graph.UsersOf(n)})
+			changes = append(changes, ObjectChange{object, input.SortedSet(keys), graph.UsersOf(n), n.Item})
 		}
 	}
 	return changes

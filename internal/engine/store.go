@@ -59,7 +59,7 @@ func withStore(ctx context.Context, s *store.Store, preview bool, in *input.Inpu
 // would not last.
 func findStore(j job.Job, in *input.Input, log *report.Log) (s *store.Store, readOnly bool) {
 	options := store.Options{
-		Sys: j.Sys, Dir: j.Store, Root: in.Root, IdentityFile: j.Identity,
+		Sys: j.Sys, Dir: j.Store, Root: in.Root, IdentityFile: j.Identity, Batch: j.Batch,
 		IDs: in.Settings.StoreIDs, Create: in.Settings.CreateStore, Recipients: in.Settings.Recipients,
 	}
 	if !in.Settings.StoreInPackage {

@@ -6,6 +6,7 @@ import (
 
 	"mintage.dev/mintage/internal/host"
 	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/store"
 	"mintage.dev/mintage/internal/system"
 )
 
@@ -27,6 +28,9 @@ type Job struct {
 	// Mint is set by "mintage plan" and "mintage mint", where the user sees what
 	// will be stored. It overrides a config's "frozen: true", and not Frozen.
 	Mint bool
+
+	// Batch, if set, takes the run's changes to the store in place of the store.
+	Batch *store.Batch
 
 	// Namespace is that of the resources which write none, as "kubectl -n" would
 	// give it. It is never written into them, and no store entry depends on it.

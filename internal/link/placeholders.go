@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/lineage"
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/refs"

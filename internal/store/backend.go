@@ -3,9 +3,6 @@ package store
 import (
 	"context"
 	"fmt"
-	"maps"
-	"path"
-	"slices"
 
 	"mintage.dev/mintage/internal/store/folder"
 )
@@ -71,12 +68,7 @@ func (f *files) list(dir string) []string {
 	if err != nil {
 		f.fail(fmt.Errorf("%s can't be read: %w", f.backend, err))
 	}
-	names = slices.AppendSeq(names, maps.Keys(f.changes))
-	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
-		content, isChanged := f.changes[name]
-		return isChanged && (content == nil || path.Dir(name) != dir)
-	})
+	return withChanges(names, dir, f.changes)
 }
 
 func (f *files) write(name string, content []byte) {

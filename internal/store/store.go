@@ -28,6 +28,8 @@ type Options struct {
 	Create       bool     // createStore
 	IdentityFile string   // --identity, or ""
 	Recipients   []string // from the config
+	// Batch, if set, takes the commits in place of the store.
+	Batch *Batch
 	// AcceptForeign opens a Store whose values came from upstream.
 	AcceptForeign bool
 	// Companions returns the keys that a command changes when it is given one that
@@ -45,6 +47,9 @@ type Store struct {
 
 func newStore(b Backend, o Options) *Store {
 	find := func() (keys.Keyring, error) { return keys.Find(o.Sys, o.IdentityFile) }
+	if o.Batch != nil {
+		b = inBatch{b, o.Batch}
+	}
 	return &Store{options: o, backend: b, keyring: sync.OnceValues(find)}
 }
 

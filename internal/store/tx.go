@@ -132,7 +132,7 @@ func (tx *Tx) Warnings() []string {
 // Commit stores every change, or none. In a package it edits the resource.
 func (tx *Tx) Commit(ctx context.Context) error {
 	switch {
-	case tx.mode == previewing:
+	case tx.mode == previewing && tx.vol.store.options.Batch == nil: // a dry batch refuses it later
 		return errors.New("a preview was to be stored; this is a bug in Mintage")
 	case !tx.used || tx.files.err != nil:
 		return tx.Err()

@@ -1,0 +1,183 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"mintage.dev/mintage/internal/engine"
+	"mintage.dev/mintage/internal/host"
+	"mintage.dev/mintage/internal/job"
+	"mintage.dev/mintage/internal/kustomization"
+	"mintage.dev/mintage/internal/manifest"
+	"mintage.dev/mintage/internal/naming"
+	"mintage.dev/mintage/internal/node"
+	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/store"
+)
+
+// target is what a command renders: "[PATH | - | -k DIR]", and render's flags. A
+// command may copy it and change the copy, as for a preview.
+type target struct {
+	app *app
+	// job holds the flags that every run takes.
+	job     job.Job
+	configs []string
+	inPlace bool
+	// path is a folder, a file or "-". It is the folder of -k if that was given.
+	path      string
+	kustomize kustomizeFlags
+}
+
+// newTarget gives a command render's flags.
+func (a *app) newTarget(cmd *cobra.Command) *target {
+	t := &target{app: a, job: job.Job{Sys: a.sys}}
+	flags := cmd.Flags()
+	flags.StringArrayVar(&t.configs, "config", nil, "also run the configs in `FILE`; may be repeated")
+	flags.BoolVar(&t.inPlace, "in-place", false, "write the result into the files, as kpt does")
+	flags.StringVarP(&t.job.Namespace, "namespace", "n", "", "the `NAMESPACE` of resources that write none; give kubectl the same")
+	t.job.AddFlags(flags)
+	t.kustomize.add(flags)
+	cmd.Args = cobra.MaximumNArgs(1)
+	return t
+}
+
+// choose takes the command's arguments.
+func (t *target) choose(args []string) (err error) {
+	if t.path, err = t.kustomize.pathOr(args); err != nil {
+		return err
+	}
+	switch {
+	case t.inPlace && t.isKustomization():
+		return usageErrorf("--in-place needs plain files, since a kustomization's output has none of its own")
+	case t.inPlace && t.path == "-":
+		return usageErrorf("--in-place needs a folder or a file, not standard input")
+	case t.job.Namespace != "":
+		if err := naming.CheckNamespace(t.job.Namespace); err != nil {
+			return usageErrorf("--namespace: %v", err)
+		}
+	}
+	return nil
+}
+
+func (t *target) isKustomization() bool { return t.kustomize.folder != "" }
+
+// targetPlan is a plan, with what it takes to write it in place.
+type targetPlan struct {
+	*engine.Plan
+	// pkg is nil unless the plan is to be written into its files.
+	pkg    *manifest.Package
+	unlock func()
+}
+
+// plan renders the target, and stores nothing. It returns nil after logging an
+// error. Otherwise the caller closes the plan.
+func (t *target) plan(ctx context.Context, log *report.Log) *targetPlan {
+	p := &targetPlan{unlock: func() {}}
+	j := t.job
+	switch {
+	case t.path == "-":
+		j.Host = host.PrintStream
+	case t.inPlace:
+		j.Host, j.Folder = host.EditFiles, rootOf(j.Sys.Abs(t.path))
+	default:
+		j.Host, j.Folder = host.PrintFiles, rootOf(j.Sys.Abs(t.path))
+	}
+	if t.inPlace && !j.Preview {
+		unlock, err := lockFolder(ctx, j.Folder)
+		if err != nil {
+			log.Errorf(report.Place{}, "%v", err)
+			return nil
+		}
+		p.unlock = unlock
+	}
+
+	if !t.isKustomization() {
+		pkg := t.load(&j, log)
+		if j.Items, j.Broken = pkg.Items, pkg.Broken; t.inPlace {
+			p.pkg = pkg
+		}
+	}
+	for _, file := range t.configs {
+		t.app.addConfigs(&j, file, log)
+	}
+	switch {
+	case log.Failed():
+	case t.isKustomization():
+		p.Plan = kustomization.Render(ctx, j, t.path, t.kustomize.build, log)
+	default:
+		p.Plan = engine.Render(ctx, j, log)
+	}
+	if p.Plan == nil {
+		p.unlock()
+		return nil
+	}
+	return p
+}
+
+// Commit stores the plan, and in place writes its items into the package. The
+// files are prepared first, so that nothing is stored if they can't be written.
+func (p *targetPlan) Commit(ctx context.Context) error {
+	if p.pkg == nil {
+		return p.Plan.Commit(ctx)
+	}
+	changes, err := p.pkg.Prepare(p.Items, func(item *yaml.RNode) bool { return store.IsResource(item.YNode()) })
+	if err != nil {
+		return err
+	}
+	defer changes.Discard()
+	if err := p.Plan.Commit(ctx); err != nil {
+		return err
+	}
+	return changes.Write()
+}
+
+// Close releases the store and the package's folder.
+func (p *targetPlan) Close() {
+	p.Plan.Close()
+	p.unlock()
+}
+
+func (t *target) load(j *job.Job, log *report.Log) *manifest.Package {
+	var pkg *manifest.Package
+	if t.path == "-" {
+		if pkg = manifest.LoadStream(stdinName, t.app.stdin, log); len(pkg.Items) == 0 && !log.Failed() {
+			log.Warnf(report.Place{File: stdinName}, "there are no resources; see whether the command before the pipe failed")
+		}
+	} else {
+		pkg = manifest.Load(j.RootDir(), j.Sys.Abs(t.path), log)
+	}
+	for _, k := range pkg.Kustomizations {
+		dir := filepath.Join(j.RootDir(), filepath.Dir(k.File))
+		if near, err := filepath.Rel(j.Sys.Dir, dir); err == nil {
+			dir = near
+		}
+		log.Warnf(report.Place{File: k.File}, "a kustomization is not evaluated; use: mintage render -k %s", dir)
+	}
+	return pkg
+}
+
+// addConfigs adds a --config file, unless it is part of the package anyway.
+func (a *app) addConfigs(j *job.Job, file string, log *report.Log) {
+	abs := a.sys.Abs(file)
+	if _, err := os.Stat(abs); err != nil {
+		log.Errorf(report.Place{File: file}, "cannot read this --config: %v; check the path", errors.Unwrap(err))
+		return
+	}
+	known := slices.Concat(j.Items, j.Configs)
+	for _, item := range configsIn(manifest.Load(j.RootDir(), abs, log), file, log) {
+		if !slices.ContainsFunc(known, func(other *yaml.RNode) bool { return pathOf(other) == pathOf(item) }) {
+			j.Configs = append(j.Configs, item)
+		}
+	}
+}
+
+func pathOf(item *yaml.RNode) string {
+	return node.Text(item.YNode(), "metadata", "annotations", kioutil.PathAnnotation)
+}

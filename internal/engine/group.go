@@ -1,0 +1,81 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"mintage.dev/mintage/generators"
+	"mintage.dev/mintage/internal/job"
+	"mintage.dev/mintage/internal/node"
+	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/store"
+)
+
+// changedKeys starts the annotations by which an object takes its changed keys to
+// the later runs of a group, whatever it is renamed to on the way.
+const changedKeys = "internal.config.kubernetes.io/mintage-changed-keys-"
+
+// A Group is several runs that make one plan, as those of one kustomize build do.
+// Each run sees what the earlier ones have minted, and nothing is stored until
+// that plan is committed.
+type Group struct {
+	Stores *store.Batch
+	parts  []*Plan
+}
+
+// Render runs a job. It returns its part of the plan, or nil after logging an error.
+func (g *Group) Render(ctx context.Context, j job.Job, log *report.Log) *Plan {
+	memory := new(generators.Memory)
+	if len(g.parts) > 0 {
+		memory = g.parts[len(g.parts)-1].memory.Next()
+	}
+	j.Batch = g.Stores
+	plan := render(ctx, j, memory, log)
+	if plan == nil {
+		return nil
+	}
+	defer plan.Close()
+	if err := plan.commitStore(ctx); err != nil {
+		log.Errorf(report.Place{}, "%v", err)
+		return nil
+	}
+	for _, change := range plan.Objects {
+		if change.item != nil {
+			change.item.SetAnnotation(changedKeys+strconv.Itoa(len(g.parts)), strings.Join(change.Keys, ","))
+		}
+	}
+	g.parts = append(g.parts, plan)
+	return plan
+}
+
+// Plan returns the plan of all the runs, whose output in the end became items.
+// The last run must have seen every object. Closing the plan closes the stores.
+func (g *Group) Plan(items []*yaml.RNode, log *report.Log) *Plan {
+	last := g.parts[len(g.parts)-1]
+	plan := &Plan{Items: items, Objects: last.Objects, Parts: g.parts, batch: g.Stores, memory: last.memory, log: log}
+	for _, part := range g.parts {
+		plan.Values, plan.minted = append(plan.Values, part.Values...), append(plan.minted, part.minted...)
+	}
+	for _, item := range items {
+		for key := range node.StringMap(node.Get(item.YNode(), "metadata", "annotations")) {
+			if strings.HasPrefix(key, changedKeys) {
+				node.Delete(item.YNode(), "metadata", "annotations", key)
+			}
+		}
+	}
+	return plan
+}
+
+// keysChangedEarlier returns the keys of an object that earlier runs of a group have changed.
+func keysChangedEarlier(doc *yaml.Node) (keys []string) {
+	for key, value := range node.Fields(node.Get(doc, "metadata", "annotations")) {
+		if strings.HasPrefix(key, changedKeys) {
+			keys = slices.Concat(keys, strings.Split(value.Value, ","))
+		}
+	}
+	return keys
+}

@@ -1,0 +1,160 @@
+// Package kustomization builds a kustomization in process, with kustomize's own
+// library, and runs Mintage's configs in it without starting a program.
+package kustomization
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"mintage.dev/mintage/internal/engine"
+	"mintage.dev/mintage/internal/input"
+	"mintage.dev/mintage/internal/job"
+	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/store"
+)
+
+// errLogged stops a build whose problems are in the log.
+var errLogged = errors.New("a run of Mintage failed")
+
+// Render plans a build, which Mintage finishes as its last transformer. The job
+// holds the user's flags, and its Configs join that last run. As with
+// engine.Render the plan is nil after an error, and otherwise the caller closes it.
+func Render(ctx context.Context, flags job.Job, folder string, o Options, log *report.Log) *engine.Plan {
+	stores := &store.Batch{Dry: flags.Preview}
+	for {
+		b := builder{flags: flags, options: o, group: engine.Group{Stores: stores}}
+		items, ok := b.build(ctx, folder)
+		again, err := stores.Restart(ctx)
+		if again {
+			continue
+		}
+		if log.Add(b.log.Problems()...); err != nil {
+			log.Errorf(report.Place{}, "%v", err)
+		} else if ok {
+			return b.group.Plan(items, log)
+		}
+		stores.Close()
+		return nil
+	}
+}
+
+// A Config is one that a build runs.
+type Config struct {
+	*input.Config
+	// Job is the run that it is part of, which tells its root and its store.
+	Job job.Job
+	// Remote says that it ran in the checkout of a remote base, which is gone.
+	Remote bool
+}
+
+// Configs returns the configs that a build runs. It opens no store and runs no
+// bash entry. After an error it returns those that it got to.
+func Configs(ctx context.Context, flags job.Job, folder string, o Options, log *report.Log) (configs []Config) {
+	flags.Sys.Environ = append(slices.Clip(flags.Sys.Environ), "MINTAGE_SECRETS=placeholder", "LOK8S_SECRETS_DISABLE=")
+	flags.Preview, flags.Strict = true, false
+	b := builder{flags: flags, options: o, group: engine.Group{Stores: &store.Batch{Dry: true}}}
+	defer b.group.Stores.Close()
+	b.observe = func(j job.Job) {
+		in := input.Load(j, &report.Log{}) // the run reports the same problems
+		defer func() { _ = in.Files.Close() }()
+		for _, c := range in.Configs {
+			configs = append(configs, Config{Config: c, Job: j})
+		}
+	}
+	b.build(ctx, folder)
+	for i, c := range configs {
+		configs[i].Remote = b.isInClone(c.Job.Folder)
+	}
+	log.Add(input.Filter(b.log.Problems(), func(p report.Problem) bool { return p.Severity == report.Error })...)
+	return configs
+}
+
+// builder gives the calls of one evaluation to the engine.
+type builder struct {
+	flags   job.Job
+	options Options
+	// observe, if set, sees each job before it runs.
+	observe func(job.Job)
+
+	evaluation evaluation
+	group      engine.Group
+	log        report.Log
+	// changed are the default stores of the runs that changed a value.
+	changed []string
+}
+
+func (b *builder) build(ctx context.Context, folder string) (items []*yaml.RNode, ok bool) {
+	at := report.Place{File: folder}
+	if folder = b.flags.Sys.Abs(folder); !Is(folder) {
+		b.log.Errorf(at, "this is no folder with a kustomization.yaml; check the path, or leave out -k for plain manifests")
+		return nil, false
+	}
+	b.evaluation.options = b.options
+	b.evaluation.further = copies(b.flags.Configs)
+	b.evaluation.run = func(c call) ([]*yaml.RNode, error) { return b.run(ctx, c) }
+	items, err := b.evaluation.build(folder)
+	switch {
+	case errors.Is(err, errLogged):
+	case err != nil:
+		b.log.Errorf(at, "%v", err)
+	case slices.ContainsFunc(b.changed, b.isInClone):
+		b.log.Errorf(at, "a remote base would mint into its own checkout, which is thrown away, so every render would make new values; name a store with --store")
+	}
+	return items, !b.log.Failed()
+}
+
+func (b *builder) run(ctx context.Context, c call) ([]*yaml.RNode, error) {
+	var log report.Log
+	defer func() { b.logIn(c.folder, &log) }()
+	j, err := c.job(b.flags, b.options)
+	if err != nil {
+		log.Errorf(input.NewResource(c.config.YNode()).At(), "%v", err)
+		return nil, errLogged
+	}
+	if c.function != nil && !namesMintage(c.function) && c.function.Exec.Path != "" {
+		log.Warnf(input.NewResource(c.config.YNode()).At(), "Mintage runs this config itself, and not the program %s; "+
+			"if that program chooses the store, name the same one with --store", c.function.Exec.Path)
+	}
+	if b.observe != nil {
+		b.observe(j)
+	}
+	part := b.group.Render(ctx, j, &log)
+	if part == nil {
+		return nil, cmp.Or(ctx.Err(), errLogged)
+	}
+	if dir, _ := store.Locate(store.Options{Sys: j.Sys, Dir: j.Store, Root: j.RootDir()}); len(part.Values) > 0 && !isAddress(j.Store) {
+		b.changed = append(b.changed, dir)
+	}
+	return part.Items, nil
+}
+
+// logIn adds a run's problems. kustomize doesn't tell a config's file, so they
+// name the kustomization's folder.
+func (b *builder) logIn(folder string, log *report.Log) {
+	if near, err := filepath.Rel(b.flags.Sys.Dir, folder); err == nil && filepath.IsLocal(near) {
+		folder = near
+	}
+	for _, problem := range log.Problems() {
+		if problem.At.File == "" && folder != "." {
+			problem.At.File = folder
+		}
+		b.log.Add(problem)
+	}
+}
+
+func (b *builder) isInClone(path string) bool {
+	return slices.ContainsFunc(b.evaluation.disk.clones, func(clone string) bool { return isWithin(path, clone) })
+}
+
+// copies lets each attempt at a build edit nodes of its own.
+func copies(items []*yaml.RNode) (copied []*yaml.RNode) {
+	for _, item := range items {
+		copied = append(copied, item.Copy())
+	}
+	return copied
+}
