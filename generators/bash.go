@@ -124,7 +124,7 @@ func runApproved(t *task, b *spec.Bash) ([]byte, error) {
 	}
 	dir := t.Files.abs(t.owner.Dir, ".")
 	if !approvals.Allows(dir, command.Need()) {
-		return nil, fmt.Errorf("the command is new or has changed, and was not run; read and approve it with `mintage allow %s`", dir)
+		return nil, fmt.Errorf("the command is new or has changed, and was not run; read and approve it with `%s`", allow.Hint(t.Sys, dir))
 	}
 
 	args := []string{"-c", "--", b.Exec}

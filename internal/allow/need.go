@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/shell"
 	"mintage.dev/mintage/internal/system"
 )
 
@@ -54,6 +55,15 @@ func Require(sys system.System, root, dir string, need Need) error {
 	if err != nil || approvals.Allows(dir, need) {
 		return err
 	}
-	return fmt.Errorf("%s, %q, is named by the repository and you have not approved it; check it, and approve it with `mintage allow %s`",
-		need.About, need.Text, dir)
+	return fmt.Errorf("%s, %q, is named by the repository and you have not approved it; check it, and approve it with `%s`",
+		need.About, need.Text, Hint(sys, dir))
+}
+
+// Hint returns the command that approves the needs of a config that runs in dir.
+// A kustomization may have that config from another folder.
+func Hint(sys system.System, dir string) string {
+	if sys.Kustomization != "" {
+		return "mintage allow -k " + shell.Word(sys.Kustomization)
+	}
+	return "mintage allow " + shell.Word(dir)
 }

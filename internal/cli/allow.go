@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -12,40 +13,66 @@ import (
 	"github.com/spf13/cobra"
 
 	"mintage.dev/mintage/internal/allow"
+	"mintage.dev/mintage/internal/input"
+	"mintage.dev/mintage/internal/kustomization"
 	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/shell"
 )
 
 func (a *app) allowCommand() *cobra.Command {
 	var yes, revoke bool
 	var root string
+	var kustomize kustomizeFlags
 	cmd := &cobra.Command{
-		Use:   "allow [PATH]",
+		Use:   "allow [PATH | -k DIR]",
 		Short: "Approve the commands, plugins and key services that a repository names",
 		Long: `Show what the configs under PATH (default ".") would run or reach as you, and record your
 approval. That is the commands of bash entries, the age plugins that recipients name, and the key
 services that SOPS files name.
 
 An approval covers that command, script content, plugin or key anywhere under PATH. It is kept in
-your own config folder, so a repository can't bring one with it.`,
+your own config folder, so a repository can't bring one with it.
+
+With -k it shows the configs that a kustomization runs, from whatever folder. An approval for a base
+outside DIR covers that base's folder.`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			path := a.sys.Abs(append(args, ".")[0])
+		RunE: func(cmd *cobra.Command, args []string) error {
+			path, err := kustomize.pathOr(args)
+			if err != nil {
+				return err
+			}
+			path = a.sys.Abs(path)
 			folder := rootOf(path)
 			approvals, err := allow.Open(a.sys, folder)
 			if err != nil {
 				return err
 			}
-			if revoke {
-				return a.revoke(approvals, folder)
-			}
 			var log report.Log
-			requests := a.requestsUnder(path, a.sys.Abs(cmp.Or(root, a.sys.Getenv("MINTAGE_ROOT"), folder)), &log)
-			if err := a.finish(&log); err != nil {
-				return err
+			var requests []allow.Request
+			switch {
+			case kustomize.folder != "":
+				requests = a.requestsInBuild(cmd.Context(), kustomize, root, &log)
+			case !revoke:
+				requests = a.requestsUnder(path, a.sys.Abs(cmp.Or(root, a.sys.Getenv("MINTAGE_ROOT"), folder)), &log)
 			}
-			return a.approve(approvals, folder, requests, yes)
+			switch err := a.finish(&log); {
+			case revoke:
+				return errors.Join(a.revoke(approvals, folder, requests), err)
+			case err != nil && (kustomize.folder == "" || len(requests) == 0):
+				return err
+			case len(requests) == 0:
+				fmt.Fprintf(a.stdout, "no config under %s has a command, or anything else that needs approval\n", folder)
+				if kustomize.folder == "" && kustomization.Is(folder) {
+					fmt.Fprintf(a.stdout, "for the configs that its kustomization takes from elsewhere, run: mintage allow -k %s\n", shell.Word(folder))
+				}
+				return nil
+			default:
+				// A component may not build alone, and its configs must still be approved.
+				return errors.Join(a.approve(approvals, folder, requests, yes), err)
+			}
 		},
 	}
+	kustomize.add(cmd.Flags())
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "approve without asking; needed without a terminal")
 	cmd.Flags().BoolVar(&revoke, "revoke", false, "withdraw every approval for PATH and the folders under it")
 	cmd.Flags().StringVar(&root, "root", "", "folder that scripts and SOPS files must be in (default $MINTAGE_ROOT, else PATH)")
@@ -53,10 +80,6 @@ your own config folder, so a repository can't bring one with it.`,
 }
 
 func (a *app) approve(approvals *allow.List, folder string, requests []allow.Request, yes bool) error {
-	if len(requests) == 0 {
-		fmt.Fprintf(a.stdout, "no config under %s has a command, or anything else that needs approval\n", folder)
-		return nil
-	}
 	var unapproved []allow.Request
 	for _, r := range requests {
 		status := "approved before"
@@ -75,18 +98,35 @@ func (a *app) approve(approvals *allow.List, folder string, requests []allow.Req
 		fmt.Fprintln(a.stdout, "nothing new to approve")
 		return nil
 	}
+	folders := strings.Join(foldersOf(folder, unapproved), " and ")
 	if !yes {
-		if err := a.askToApprove(folder); err != nil {
+		if err := a.askToApprove(folders); err != nil {
 			return err
 		}
 	}
 	for _, r := range unapproved {
-		if err := approvals.Approve(folder, r.Need); err != nil {
+		if err := approvals.Approve(folderOf(folder, r), r.Need); err != nil {
 			return err
 		}
 	}
-	fmt.Fprintf(a.stdout, "approved %d under %s\n", len(unapproved), folder)
+	fmt.Fprintf(a.stdout, "approved %d under %s\n", len(unapproved), folders)
 	return nil
+}
+
+// folderOf returns the folder for which a request is approved: the one that the
+// user named, unless the request is a base's from outside it.
+func folderOf(named string, r allow.Request) string {
+	if below, err := filepath.Rel(named, r.Dir); err == nil && filepath.IsLocal(below) {
+		return named
+	}
+	return r.Dir
+}
+
+func foldersOf(named string, requests []allow.Request) (folders []string) {
+	for _, r := range requests {
+		folders = append(folders, folderOf(named, r))
+	}
+	return input.SortedSet(folders)
 }
 
 func (a *app) askToApprove(folder string) error {
@@ -101,14 +141,16 @@ func (a *app) askToApprove(folder string) error {
 	return nil
 }
 
-func (a *app) revoke(approvals *allow.List, folder string) error {
-	revoked, above, err := approvals.Revoke(folder)
-	if err != nil {
-		return err
-	}
-	fmt.Fprintf(a.stdout, "revoked %d under %s\n", revoked, folder)
-	for _, wider := range above {
-		fmt.Fprintf(a.stderr, "warning: the approvals for %s still apply here; withdraw them with `mintage allow --revoke %[1]s`\n", wider)
+func (a *app) revoke(approvals *allow.List, named string, requests []allow.Request) error {
+	for _, folder := range input.SortedSet(append(foldersOf(named, requests), named)) {
+		revoked, above, err := approvals.Revoke(folder)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(a.stdout, "revoked %d under %s\n", revoked, folder)
+		for _, wider := range above {
+			fmt.Fprintf(a.stderr, "warning: the approvals for %s still apply here; withdraw them with `mintage allow --revoke %[1]s`\n", wider)
+		}
 	}
 	return nil
 }

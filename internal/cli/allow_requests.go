@@ -1,11 +1,15 @@
 package cli
 
 import (
+	"context"
 	"path/filepath"
 
 	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/allow"
+	"mintage.dev/mintage/internal/job"
+	"mintage.dev/mintage/internal/kustomization"
 	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/spec"
 )
 
 // requestsUnder lists all that needs approval in the configs under path.
@@ -15,13 +19,35 @@ func (a *app) requestsUnder(path, root string, log *report.Log) []allow.Request 
 	var requests []allow.Request
 	for _, config := range a.configsUnder(path, log) {
 		dir := filepath.Join(rootOf(path), filepath.Dir(config.At.File))
-		for _, g := range config.Generators {
-			generator := generators.Generator{Generator: g, Dir: dir}
-			requests = append(requests, commandRequests(generator, files, log)...)
-			requests = append(requests, generators.KeyServices(generator, files)...)
-		}
+		requests = append(requests, requestsOf(config, dir, files, log)...)
 	}
 	return append(requests, importRequests(path)...)
+}
+
+// requestsInBuild lists all that needs approval in the configs that a kustomization runs.
+func (a *app) requestsInBuild(ctx context.Context, k kustomizeFlags, root string, log *report.Log) (requests []allow.Request) {
+	for _, config := range kustomization.Configs(ctx, job.Job{Sys: a.sys, Root: root}, k.folder, k.build, log) {
+		root := config.Job.RootDir()
+		files := generators.OpenFiles(root, "")
+		own := requestsOf(config.Config.Config, filepath.Join(root, config.Dir), files, log)
+		_ = files.Close()
+		if config.Remote && len(own) > 0 {
+			log.Errorf(config.At, "a remote base is checked out anew for each build, so it can't be approved; copy it into the repository")
+			continue
+		}
+		requests = append(requests, own...)
+	}
+	return requests
+}
+
+// requestsOf lists all that needs approval in a config whose paths start from dir.
+func requestsOf(config *spec.Config, dir string, files *generators.Files, log *report.Log) (requests []allow.Request) {
+	for _, g := range config.Generators {
+		generator := generators.Generator{Generator: g, Dir: dir}
+		requests = append(requests, commandRequests(generator, files, log)...)
+		requests = append(requests, generators.KeyServices(generator, files)...)
+	}
+	return requests
 }
 
 // importRequests lists the key services of the files that "store import" would open.

@@ -10,6 +10,7 @@ import (
 	"mintage.dev/mintage/internal/engine"
 	"mintage.dev/mintage/internal/host"
 	"mintage.dev/mintage/internal/job"
+	"mintage.dev/mintage/internal/kustomization"
 	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/spec"
@@ -54,6 +55,9 @@ func (a *app) runFunction(ctx context.Context, j *job.Job) error {
 	}
 
 	j.Items, j.FunctionConfig = list.Items, list.FunctionConfig
+	if host.Detect(j.Items, j.FunctionConfig).Traits().RewritesYAML {
+		noteKustomization(j)
+	}
 	list.Items = engine.Run(ctx, *j, &log)
 	// The config may hold secret literals, and no host reads it back.
 	list.FunctionConfig = nil
@@ -75,6 +79,8 @@ func (a *app) runPlugin(ctx context.Context, configFile string, j *job.Job) erro
 	defer content.Close()
 	j.Host, j.Configs = host.KustomizeGenerator, configsIn(manifest.LoadStream(configFile, content, &log), configFile, &log)
 
+	noteKustomization(j)
+
 	if a.sys.Getenv(pluginVariable) != "" && !a.stdinIsTerminal() {
 		if len(manifest.LoadStream(stdinName, a.stdin, &log).Items) > 0 {
 			log.Errorf(report.Place{}, `as a legacy plugin Mintage is a generator only; list it under "generators:", `+
@@ -82,6 +88,13 @@ func (a *app) runPlugin(ctx context.Context, configFile string, j *job.Job) erro
 		}
 	}
 	return a.runAndPrint(ctx, j, &log)
+}
+
+// noteKustomization tells a job which kustomization has started it, for its hints.
+func noteKustomization(j *job.Job) {
+	if kustomization.Is(j.Sys.Dir) {
+		j.Sys.Kustomization = j.Sys.Dir
+	}
 }
 
 // configsIn returns the resources of a file that was named for its configs.

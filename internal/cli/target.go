@@ -19,6 +19,7 @@ import (
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/shell"
 	"mintage.dev/mintage/internal/store"
 )
 
@@ -158,7 +159,7 @@ func (t *target) load(j *job.Job, log *report.Log) *manifest.Package {
 		if near, err := filepath.Rel(j.Sys.Dir, dir); err == nil {
 			dir = near
 		}
-		log.Warnf(report.Place{File: k.File}, "a kustomization is not evaluated; use: mintage render -k %s", dir)
+		log.Warnf(report.Place{File: k.File}, "a kustomization is not evaluated; use: mintage render -k %s", shell.Word(dir))
 	}
 	return pkg
 }

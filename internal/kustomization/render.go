@@ -94,6 +94,7 @@ func (b *builder) build(ctx context.Context, folder string) (items []*yaml.RNode
 		b.log.Errorf(at, "this is no folder with a kustomization.yaml; check the path, or leave out -k for plain manifests")
 		return nil, false
 	}
+	b.flags.Sys.Kustomization = folder
 	b.evaluation.options = b.options
 	b.evaluation.further = copies(b.flags.Configs)
 	b.evaluation.run = func(c call) ([]*yaml.RNode, error) { return b.run(ctx, c) }

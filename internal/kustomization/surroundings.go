@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 	"sigs.k8s.io/kustomize/kyaml/fn/runtime/runtimeutil"
 
+	"mintage.dev/mintage/internal/host"
 	"mintage.dev/mintage/internal/job"
 	"mintage.dev/mintage/internal/system"
 )
@@ -40,9 +41,9 @@ func (c call) job(flags job.Job, o Options) (job.Job, error) {
 	j := flags
 	j.Store, j.Root, j.Identity = absolute(j.Sys, j.Store), absolute(j.Sys, j.Root), absolute(j.Sys, j.Identity)
 	j.Sys.Dir, j.Folder = c.folder, c.folder
-	j.Host, j.Items, j.FunctionConfig, j.Configs = job.KustomizeTransformer, c.items, c.config, c.further
+	j.Host, j.Items, j.FunctionConfig, j.Configs = host.KustomizeTransformer, c.items, c.config, c.further
 	if c.generates {
-		j.Host = job.KustomizeGenerator
+		j.Host, j.Namespace = host.KustomizeGenerator, "" // the kustomization may yet give it one
 	}
 	if c.function == nil {
 		return j, nil

@@ -12,6 +12,7 @@ import (
 	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/shell"
 	"mintage.dev/mintage/internal/store"
 )
 
@@ -86,21 +87,14 @@ func (g Guard) asLastWritten(base *input.Resource) *input.Resource {
 // importCommand returns the command after which a generator finds a Secret's
 // values as its own, and mints nothing.
 func importCommand(g *input.Generator, secret *input.Resource) string {
-	words := []string{"mintage store import", shellWord(secret.File)}
+	words := []string{"mintage store import", shell.Word(secret.File)}
 	if namespace := input.Effective(g.Namespace); namespace != input.Effective(secret.Namespace) {
 		words = append(words, "-n", namespace)
 	}
 	for _, rotation := range g.Rotate {
 		if secret.Field("data", rotation.Key) != nil {
-			words = append(words, "--token", shellWord(rotation.Key+"="+rotation.Token))
+			words = append(words, "--token", shell.Word(rotation.Key+"="+rotation.Token))
 		}
 	}
 	return strings.Join(words, " ")
-}
-
-func shellWord(text string) string {
-	if !strings.ContainsAny(text, " \t'\"`$&|;<>()*?[]{}#~!\\") {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

@@ -25,7 +25,10 @@ type System struct {
 	// entries read them, and no program is given them.
 	Inputs []string
 	// Dir is the working directory.
-	Dir  string
+	Dir string
+	// Kustomization is the folder of the kustomization that is being built, if any.
+	Kustomization string
+
 	Rand io.Reader
 	Now  func() time.Time
 	// Progress receives progress lines. It is nil unless a person is watching.
