@@ -21,21 +21,24 @@ type outputDir struct {
 	path string // absolute, with links followed
 }
 
-// renderToDir renders a job whose items came from path into the folder dir.
-func renderToDir(ctx context.Context, j *job.Job, path, dir string, log *report.Log) error {
-	if path != j.Folder {
-		path = "" // a file or a stream
+// renderToDir renders a target into the folder dir.
+func renderToDir(ctx context.Context, t *target, dir string, log *report.Log) error {
+	j, walked := t.job, ""
+	if path := j.Sys.Abs(t.path); t.path != "-" {
+		if j.Folder = rootOf(path); j.Folder == path && !t.isKustomization() {
+			walked = path
+		}
 	}
-	out, err := newOutputDir(j, dir, path)
+	out, err := newOutputDir(&j, dir, walked)
 	if err != nil {
 		return err
 	}
-	plan := engine.Render(ctx, *j, log)
+	plan := t.plan(ctx, log)
 	if plan == nil {
 		return nil
 	}
 	defer plan.Close()
-	return out.commit(ctx, plan)
+	return out.commit(ctx, plan.Plan)
 }
 
 // newOutputDir refuses what is known before the render. walked is the folder whose

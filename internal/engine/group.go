@@ -59,6 +59,7 @@ func (g *Group) Plan(items []*yaml.RNode, log *report.Log) *Plan {
 	plan := &Plan{Items: items, Objects: last.Objects, Parts: g.parts, batch: g.Stores, memory: last.memory, log: log}
 	for _, part := range g.parts {
 		plan.Values, plan.minted = append(plan.Values, part.Values...), append(plan.minted, part.minted...)
+		plan.Read = append(plan.Read, part.Read...)
 	}
 	for _, item := range items {
 		for key := range node.StringMap(node.Get(item.YNode(), "metadata", "annotations")) {

@@ -52,6 +52,8 @@ type detouredDisk struct {
 	entered string
 	// outermost is the first kustomization that was read.
 	outermost *types.Kustomization
+	// read are the files that kustomize has read.
+	read []string
 	// clones are the checkouts of remote bases, which kustomize has removed again.
 	clones []string
 }
@@ -84,14 +86,18 @@ func (d *detouredDisk) ReadFile(path string) ([]byte, error) {
 		if isKustomizationName(name) {
 			return nil, fs.ErrNotExist // the parent's would count as a second one
 		}
-		return d.FileSystem.ReadFile(filepath.Join(filepath.Dir(way.path), name))
+		path = filepath.Join(filepath.Dir(way.path), name)
 	}
 	content, err := d.FileSystem.ReadFile(path)
-	if folder := d.entered; err == nil && folder != "" {
+	if err != nil {
+		return nil, err
+	}
+	d.read = append(d.read, path)
+	if folder := d.entered; folder != "" {
 		d.entered = ""
 		return d.addDetours(folder, filepath.Base(path), content)
 	}
-	return content, err
+	return content, nil
 }
 
 func (d *detouredDisk) RemoveAll(path string) error {

@@ -36,7 +36,9 @@ func Render(ctx context.Context, flags job.Job, folder string, o Options, log *r
 		if log.Add(b.log.Problems()...); err != nil {
 			log.Errorf(report.Place{}, "%v", err)
 		} else if ok {
-			return b.group.Plan(items, log)
+			plan := b.group.Plan(items, log)
+			plan.Read = append(plan.Read, b.evaluation.disk.read...)
+			return plan
 		}
 		stores.Close()
 		return nil

@@ -169,9 +169,6 @@ func repositoryOf(folder string) string {
 }
 
 func isWithin(path, folder string) bool {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
-	}
-	below, err := filepath.Rel(folder, path)
+	below, err := filepath.Rel(folder, system.WithoutLinks(path))
 	return err == nil && filepath.IsLocal(below)
 }

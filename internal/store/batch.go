@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"path/filepath"
 	"slices"
 	"time"
 
 	"mintage.dev/mintage/internal/store/folder"
+	"mintage.dev/mintage/internal/system"
 )
 
 // patience is how long a batch waits for a lock that it asks for out of order.
@@ -113,18 +113,9 @@ func (b *Batch) lock(ctx context.Context, backend Backend) (Snapshot, error) {
 // nameOf returns the same name for a store by whatever path it is reached.
 func nameOf(backend Backend) string {
 	if f, ok := backend.(*inFolder); ok {
-		return withoutLinks(f.Dir)
+		return system.WithoutLinks(f.Dir)
 	}
 	return backend.String()
-}
-
-func withoutLinks(dir string) string {
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		return resolved
-	} else if dir == filepath.Dir(dir) {
-		return dir
-	}
-	return filepath.Join(withoutLinks(filepath.Dir(dir)), filepath.Base(dir))
 }
 
 // inBatch is a backend whose commits go to a batch.
