@@ -28,6 +28,14 @@ rules:
   - apiGroups: [""]
     resources: [replicationcontrollers]
     verbs: [get, list, watch, patch]
+  # Collection removes provenance from the revisions of StatefulSets and DaemonSets.
+  - apiGroups: [apps]
+    resources: [controllerrevisions]
+    verbs: [get, patch]
+  # A Pod that asks to follow gets an Event. Only the metadata of Pods is read.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list, watch]
   # An Event is looked up first, so that it is raised only once.
   - apiGroups: [""]
     resources: [events]

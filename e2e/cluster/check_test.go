@@ -100,3 +100,48 @@ func TestCheckManifests(t *testing.T) {
 	s.wantLine(s.withInput("kind: Secret\nstringData: {a: \""+password+"\n").plugin(1, "check", "-f", "-").Stderr, "nothing was checked")
 	s.wantExactly(live.Meta.Name, "master")
 }
+
+func TestCheckRefusesTheEditsThatTheServerDoes(t *testing.T) {
+	s := newSite(t)
+	const token, frozen = "Secret, type: example.com/token, stringData: {a: b}", "ConfigMap, immutable: true, data: {a: b}"
+	cases := []struct{ name, verb, before, after, problem string }{
+		{"same-type", "apply", token, token, ""},
+		{"new-type", "apply", token, "Secret, type: Opaque, stringData: {a: b}", "its type is example.com/token in the cluster"},
+		{"first-type", "apply", "Secret, stringData: {a: b}", token, "can't be changed to example.com/token"},
+		{"default-type", "apply", "Secret, type: Opaque, stringData: {a: b}", "Secret, stringData: {a: b}", ""},
+		{"type-dropped", "apply", token, "Secret, stringData: {a: b}", "can't be changed to Opaque"},
+		{"type-never-applied", "create", token, "Secret, stringData: {a: b}", ""},
+		{"thawed", "apply", frozen, "ConfigMap, immutable: false, data: {a: b}", "keep immutable: true"},
+		{"immutable-dropped", "apply", frozen, "ConfigMap, data: {a: b}", "keep immutable: true"},
+		{"immutable-never-applied", "create", frozen, "ConfigMap, data: {a: b}", ""},
+		{"made-binary", "apply", frozen, "ConfigMap, immutable: true, binaryData: {a: Yg==}", "this would change a"},
+		{"frozen-with-an-edit", "apply", "ConfigMap, data: {a: c}", frozen, ""},
+	}
+	manifest := func(name, body string) string {
+		return fmt.Sprintf("{apiVersion: v1, metadata: {name: %s}, kind: %s}", name, body)
+	}
+	before := map[string][]string{}
+	var after []string
+	for _, c := range cases {
+		before[c.verb], after = append(before[c.verb], manifest(c.name, c.before)), append(after, manifest(c.name, c.after))
+	}
+	for verb, manifests := range before {
+		s.withInput(manifests...).kubectl(verb, "--validate=false", "-f", "-")
+	}
+	table := s.withInput(after...).plugin(1, "check", "-f", "-").Stdout
+	accepted := s.withInput(after...).Try("kubectl", "apply", "--validate=false", "--dry-run=server", "-o=name", "-f", "-").Stdout
+	for _, c := range cases {
+		if want := c.problem == ""; strings.Contains(accepted, "/"+c.name+"\n") != want || strings.Contains(table, "/"+c.name+" ") == want {
+			t.Errorf("%s: want passing to be %t; the server accepts:\n%s\ncheck says:\n%s", c.name, want, accepted, table)
+		} else if !want {
+			s.wantLine(table, "/"+c.name+" ", c.problem)
+		}
+	}
+
+	// A server-side apply records its fields in another way. A SOPS document shows its type and keys.
+	s.apply(manifest("sealed", "Secret, type: example.com/token, immutable: true, stringData: {a: b}"))
+	table = s.withInput(manifest("sealed", `Secret, data: {a: "ENC[…]", b: "ENC[…]"}, sops: {}`)).plugin(1, "check", "-f", "-").Stdout
+	for _, problem := range []string{"can't be changed to Opaque", "keep immutable: true", "this would change b;"} {
+		s.wantLine(table, problem)
+	}
+}

@@ -79,11 +79,13 @@ func (s *site) tryApply(manifest string) error {
 	return request.Param("fieldManager", "test").Param("force", "true").Body([]byte(manifest)).Do(s.t.Context()).Error()
 }
 
-// at aims a request at an object of the core or apps group, or with no name at all of its kind.
+// at aims a request at an object of the core, apps or bitnami.com group, or with no name at all of its kind.
 func (s *site) at(request *rest.Request, kind, name string) *rest.Request {
 	prefix := "/apis/apps/v1"
 	if kind == "ConfigMap" || kind == "Secret" || kind == "ServiceAccount" {
 		prefix = "/api/v1"
+	} else if kind == "SealedSecret" {
+		prefix = "/apis/bitnami.com/v1alpha1"
 	}
 	return request.AbsPath(prefix, "namespaces", s.namespace, strings.ToLower(kind)+"s", name).SetHeader("Accept", "application/json")
 }
@@ -159,13 +161,14 @@ func (s *site) observed(kind, name string) error {
 // nextSecond waits until creation times differ from those so far.
 func nextSecond() { time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second))) }
 
-// customKinds are kinds of our own, and stand-ins for other projects' inventories.
-var customKinds = []struct{ group, kind, scope string }{
-	{"example.com", "Widget", "Namespaced"},
-	{"example.com", "Gadget", "Cluster"},
-	{"kpt.dev", "ResourceGroup", "Namespaced"},
-	{"kustomize.toolkit.fluxcd.io", "Kustomization", "Namespaced"},
-	{"argoproj.io", "Application", "Namespaced"},
+// customKinds are kinds of our own, and stand-ins for those of other projects.
+var customKinds = []struct{ group, version, kind, scope string }{
+	{"example.com", "v1", "Widget", "Namespaced"},
+	{"example.com", "v1", "Gadget", "Cluster"},
+	{"kpt.dev", "v1", "ResourceGroup", "Namespaced"},
+	{"kustomize.toolkit.fluxcd.io", "v1", "Kustomization", "Namespaced"},
+	{"argoproj.io", "v1", "Application", "Namespaced"},
+	{"bitnami.com", "v1alpha1", "SealedSecret", "Namespaced"},
 }
 
 var defineKinds sync.Once
@@ -176,8 +179,8 @@ func (s *site) needCustomKinds() {
 		var manifests []string
 		for _, k := range customKinds {
 			manifests = append(manifests, fmt.Sprintf(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: %[1]s.%[2]s},
-  spec: {group: %[2]s, scope: %[3]s, names: {kind: %[4]s, plural: %[1]s}, versions: [{name: v1, served: true, storage: true,
-    schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`, strings.ToLower(k.kind)+"s", k.group, k.scope, k.kind))
+  spec: {group: %[2]s, scope: %[3]s, names: {kind: %[4]s, plural: %[1]s}, versions: [{name: %[5]s, served: true, storage: true,
+    schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`, strings.ToLower(k.kind)+"s", k.group, k.scope, k.kind, k.version))
 		}
 		s.apply(manifests...)
 		s.kubectl("wait", "--for=condition=Established", "crd", "--all")

@@ -243,3 +243,36 @@ var stuck = map[string]string{
 	"Deployment":  "strategy: {type: RollingUpdate, rollingUpdate: {maxUnavailable: 0, maxSurge: 1}}",
 	"StatefulSet": "updateStrategy: {type: RollingUpdate, rollingUpdate: {partition: 1}}",
 }
+
+// Flux's storageNamespace keeps a release's records away from its objects.
+func TestHelmRecordInAnotherNamespaceCounts(t *testing.T) {
+	s := newSite(t)
+	storage := s.neighbour()
+	byRelease, byManifest, elsewhere := s.put(secret("release", "1")), s.put(secret("manifest", "1")), s.put(secret("elsewhere", "1"))
+	for name, release := range map[string]string{
+		byRelease:  `{"manifest": "secretName: NAME\n", "version": 1, "namespace": "HERE"}`,
+		byManifest: `{"manifest": "metadata:\n  namespace: \"HERE\"\nspec:\n  secretName: NAME\n", "version": 1, "namespace": "other"}`,
+		elsewhere:  `{"manifest": "secretName: NAME\n", "version": 1, "namespace": "HERE-staging"}`,
+	} {
+		var packed bytes.Buffer
+		compressor := gzip.NewWriter(&packed)
+		fmt.Fprint(compressor, strings.NewReplacer("NAME", name, "HERE", s.namespace).Replace(release))
+		s.must(compressor.Close())
+		plain, _, _ := naming.Split(name)
+		s.must(storage.tryApply(fmt.Sprintf(`{apiVersion: v1, kind: Secret, type: helm.sh/release.v1, stringData: {release: %s},
+  metadata: {name: sh.helm.release.v1.%s.v1, labels: {owner: helm, name: %[2]s, version: "1", status: superseded}}}`, base64.StdEncoding.EncodeToString(packed.Bytes()), plain)))
+	}
+	s.wantFate(s.collect()[byRelease], gc.Keep, "release/release in "+storage.namespace+" (revision 1)")
+	s.wantExactly(byRelease, byManifest)
+}
+
+func TestObjectHeldByAFinalizerIsNotReportedAsDeleted(t *testing.T) {
+	s := newSite(t)
+	held := secret("db", "1")
+	held.Meta.Finalizers = []string{"example.com/hold"}
+	name := s.put(held)
+	s.wantFate(s.collect()[name], gc.Keep, "its deletion waits for the finalizer example.com/hold")
+	s.wantFate(s.collect()[name], gc.Keep, "is being deleted already")
+	s.kubectl("patch", "secret", name, "--type=merge", "-p", `{"metadata": {"finalizers": null}}`)
+	s.wantExactly()
+}

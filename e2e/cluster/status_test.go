@@ -1,12 +1,15 @@
 package cluster
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"strings"
 	"testing"
+	"time"
 
 	"mintage.dev/mintage/internal/cluster/status"
 	"mintage.dev/mintage/internal/naming"
+	"mintage.dev/mintage/internal/testenv"
 )
 
 func hashOf(c *config) string { return c.Meta.Annotations[naming.AnnotationHash] }
@@ -61,6 +64,39 @@ func TestStatusShowsASecretAsHolder(t *testing.T) {
 	s := newSite(t)
 	s.kubectl("create", "secret", "generic", "values", "--from-literal=config="+s.put(configMap("app", "1")))
 	s.wantLine(s.plugin(0, "status").Stdout, "in use", "secret/values")
+}
+
+func TestStatusShowsWhenCertificatesEnd(t *testing.T) {
+	s := newSite(t)
+	now := time.Now().UTC().Truncate(time.Second)
+	soon, late, past := now.Add((30*24+12)*time.Hour), now.AddDate(5, 0, 0), now.Add(-(10*24+12)*time.Hour)
+	holding := func(plain string) *config {
+		c := secret(plain, "1")
+		c.Data["tls.crt"] = base64.StdEncoding.EncodeToString([]byte(testenv.Certificate(t, late) + testenv.Certificate(t, soon)))
+		c.Data["ca.crt"] = base64.StdEncoding.EncodeToString([]byte(testenv.Certificate(t, late)))
+		return c
+	}
+	s.roll("Deployment", "web", holding("tls"), secret("db", "1"))
+	s.putSealed(holding("sealed"))
+	s.put(configMap("trust", "# The old root\r\n"+strings.ReplaceAll(testenv.Certificate(t, past), "\n", "\r\n")))
+	s.put(configMap("broken", "-----BEGIN CERTIFICATE-----\n"+encodedPassword+"\n-----END CERTIFICATE-----\n"))
+
+	// Listing is all the access that it takes.
+	table := s.plugin(0, "status", "--namespace-only", s.allow("Role", `{apiGroups: ["*"], resources: ["*"], verbs: [list]}`)).Stdout
+	ends := soon.Format(time.DateOnly) + " (tls.crt, in 30d)"
+	s.wantLine(table, "HELD BY", "CERTIFICATE ENDS")
+	s.wantLine(table, "deployment/web", ends)
+	s.wantLine(table, "SealedSecret", ends)
+	s.wantLine(table, "trust", past.Format(time.DateOnly)+" (key, expired 10d ago)")
+	if strings.Count(table, "(") != 3 {
+		t.Errorf("want three objects with certificates:\n%s", table)
+	}
+
+	var report status.Report
+	s.must(json.Unmarshal([]byte(s.plugin(0, "status", "deployment/web", "-o", "json").Stdout), &report))
+	if got := report.Rows[1].Certificates; len(got) != 2 || got[0].Key != "ca.crt" || !got[0].NotAfter.Equal(late) || !got[1].NotAfter.Equal(soon) {
+		t.Errorf("JSON: %+v", report)
+	}
 }
 
 func TestCommandLine(t *testing.T) {

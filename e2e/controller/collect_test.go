@@ -1,6 +1,9 @@
 package controller
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+)
 
 // twoGenerations leaves web on its second generation, and returns the ConfigMap and Secret of the first.
 func (s *site) twoGenerations() (settings, db string) {
@@ -47,4 +50,45 @@ func TestCollectionWithoutItsComponentDeletesNothing(t *testing.T) {
 	p := s.tryOnce(s.install(), "--gc", "--history=0", "--settle=0s", "--grace=0s")
 	s.wantFailure(p.Result, 1, "can't list")
 	s.awaitProvenance(true, settings) // The rest of the pass was done.
+}
+
+func TestCollectionCleansControllerRevisions(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	const mark = "generated-configmap.kustomize.sigs.k8s.io/gone-2456789bcd"
+	s.create(`
+apiVersion: apps/v1
+kind: ControllerRevision
+metadata: {name: db-1, annotations: {` + mark + `: ""}}
+revision: 1
+data: {}`)
+	s.once(s.install("gc"))
+	if _, ok := s.get("ControllerRevision/db-1").GetAnnotations()[mark]; ok {
+		t.Error("the provenance of an object that is gone stays")
+	}
+}
+
+func TestCollectionOfSealedSecrets(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.create(`
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: sealedsecrets.bitnami.com}
+spec:
+  group: bitnami.com
+  scope: Namespaced
+  names: {kind: SealedSecret, plural: sealedsecrets}
+  versions: [{name: v1alpha1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]`)
+	s.kubectl("wait", "--for=condition=Established", "crd/sealedsecrets.bitnami.com")
+	s.apply(`
+apiVersion: bitnami.com/v1alpha1
+kind: SealedSecret
+metadata: {name: db-2456789bcd, labels: {mintage.dev/generated: "true"}, annotations: {mintage.dev/hash: 2456789bcd}}`)
+
+	s.wantRest(s.install("gc"), "--orphans", "--settle=0s", "--grace=0s")
+	p := s.once(s.install("secrets", "gc"), "--orphans", "--settle=0s", "--grace=0s")
+	if want := "[DELETE /apis/bitnami.com/v1alpha1/namespaces/" + s.namespace + "/sealedsecrets/db-2456789bcd]"; fmt.Sprint(p.writes()) != want {
+		t.Errorf("the pass wrote %v, want %s", p.writes(), want)
+	}
 }

@@ -153,6 +153,7 @@ func TestWhatIsNotDistributed(t *testing.T) {
 
 	s.once(in)
 	s.awaitWarning(bundle, "UntrustedSource", "--source-namespace")
+	s.awaitWarning("Secret/token", "CannotDistribute", "a Secret is never distributed")
 	if team.exists(bundle) {
 		t.Error("a source in an untrusted namespace was distributed")
 	}

@@ -244,3 +244,35 @@ func TestWhatCannotBeFollowedIsExplained(t *testing.T) {
 	s.awaitCopy(web, configMapField, "info") // Without access to Secrets, the rest works.
 	s.wantRest(in)
 }
+
+func TestAPodThatAsksToFollowIsToldWhyNot(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	pod := func(name, annotations string) string {
+		return fmt.Sprintf("apiVersion: v1\nkind: Pod\nmetadata: {name: %s, annotations: {%s}}\nspec: %s", name, annotations, podSpec("Never", "ConfigMap/app"))
+	}
+	s.eventually("Pods can be made", func() bool { return s.exists("ServiceAccount/default") })
+	s.create(configMap("app", "", "level: info"), pod("early", followApp), pod("late", ""), pod("quiet", ""))
+	p := s.start(s.install())
+	s.awaitWarning("Pod/early", "CannotFollow", "the references of a Pod can't be changed")
+	s.patch("Pod/late", `{"metadata": {"annotations": {"mintage.dev/follow": "configmap/app"}}}`)
+	s.awaitWarning("Pod/late", "CannotFollow", "not on its pod template")
+	s.wantNoEvents("Pod/quiet")
+	if whole := p.matching(func(r request) bool { return strings.HasSuffix(r.path, "/pods") && !r.metadataOnly }); len(whole) > 0 {
+		t.Errorf("the controller reads whole Pods: %v", whole)
+	}
+}
+
+// The role of the first release has no rule for Pods.
+func TestControllerWorksWithoutAccessToPods(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.kubectl("create", "role", "old", "--verb=*", "--resource=configmaps,events,replicationcontrollers,deployments,statefulsets,daemonsets,replicasets,cronjobs,jobs")
+	s.kubectl("create", "rolebinding", "old", "--role=old", "--user="+s.namespace)
+	s.eventually("the role takes effect", func() bool {
+		return s.Try("kubectl", "auth", "can-i", "list", "jobs", "--namespace", s.namespace, "--as", s.namespace).Code == 0
+	})
+	s.create(configMap("app", "", "level: info"), workload(web, followApp, "ConfigMap/app"))
+	s.wantFailure(s.Try("kubectl-mintage", "controller", "--once", "--namespace", s.namespace, "--as", s.namespace), 0, "Pods may not be listed")
+	s.awaitCopy(web, configMapField, "info")
+}

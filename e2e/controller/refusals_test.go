@@ -59,6 +59,8 @@ func TestEachComponentGrantsOnlyItsOwn(t *testing.T) {
 		{"list", "", "services", [3]bool{false, false, true}},
 		{"patch", "", "services", [3]bool{}},
 		{"create", "", "pods", [3]bool{}},
+		{"patch", "", "pods", [3]bool{}},
+		{"delete", "bitnami.com", "sealedsecrets", [3]bool{false, true, false}},
 		{"delete", "apps", "deployments", [3]bool{}},
 		{"update", "coordination.k8s.io", "leases", [3]bool{}},
 	} {

@@ -104,7 +104,7 @@ func (s *site) blank(object string) *unstructured.Unstructured {
 	kind, name, _ := strings.Cut(object, "/")
 	apiVersions := map[string]string{
 		"Deployment": "apps/v1", "StatefulSet": "apps/v1", "DaemonSet": "apps/v1", "CronJob": "batch/v1", "Job": "batch/v1",
-		"Widget": "example.com/v1", "Lease": "coordination.k8s.io/v1",
+		"Widget": "example.com/v1", "Lease": "coordination.k8s.io/v1", "ControllerRevision": "apps/v1",
 	}
 	blank := &unstructured.Unstructured{}
 	blank.SetAPIVersion(cmp.Or(apiVersions[kind], "v1"))

@@ -113,8 +113,9 @@ type MetadataPatch struct {
 	// ResourceVersion, if set, is a precondition.
 	ResourceVersion string `json:"resourceVersion,omitempty"`
 	// Annotations are set, or removed where the value is nil.
-	Annotations   map[string]*string          `json:"annotations,omitempty"`
-	ManagedFields []metav1.ManagedFieldsEntry `json:"managedFields,omitempty"`
+	Annotations     map[string]*string          `json:"annotations,omitempty"`
+	OwnerReferences []metav1.OwnerReference     `json:"ownerReferences,omitempty"`
+	ManagedFields   []metav1.ManagedFieldsEntry `json:"managedFields,omitempty"`
 }
 
 // Patch changes an object's metadata.

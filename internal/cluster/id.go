@@ -53,6 +53,18 @@ func (id ID) From(namespace string) string {
 // IsConfig reports whether the object is a ConfigMap or a Secret.
 func (id ID) IsConfig() bool { return id.Group == "" && (id.Kind == ConfigMap || id.Kind == Secret) }
 
+// IsSealed reports whether the object is a SealedSecret.
+func (id ID) IsSealed() bool { return SealedSecrets.Is(id.Group, id.Kind) }
+
+// Provides returns what workloads name to use the object: the Secret that is
+// made from a SealedSecret, or else the object itself.
+func (id ID) Provides() ID {
+	if id.IsSealed() {
+		id.Group, id.Kind = "", Secret
+	}
+	return id
+}
+
 // Compare orders objects by namespace, kind and name.
 func (id ID) Compare(other ID) int {
 	return cmp.Or(

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 )
@@ -17,6 +19,10 @@ type Kind struct {
 	Name, Resource string
 	Namespaced     bool
 }
+
+// SealedSecrets is the kind from which the sealed-secrets controller makes a
+// Secret of the same name, which the SealedSecret then owns.
+var SealedSecrets = Kind{Group: "bitnami.com", Version: "v1alpha1", Name: "SealedSecret", Resource: "sealedsecrets", Namespaced: true}
 
 // ConfigKind returns the kind called ConfigMap or Secret.
 func ConfigKind(name string) Kind {
@@ -87,6 +93,19 @@ func (c *Client) Kinds(ctx context.Context) ([]Kind, []Gap, error) {
 		}
 	}
 	return kinds, gaps, nil
+}
+
+// Serves reports whether the cluster has a kind. Listing it would not tell a
+// user without access.
+func (c *Client) Serves(ctx context.Context, kind Kind) (bool, error) {
+	list, err := c.discovery.ServerResourcesForGroupVersionWithContext(ctx, kind.Group+"/"+kind.Version)
+	if apierrors.IsNotFound(err) {
+		return false, nil
+	}
+	if err != nil {
+		return false, fmt.Errorf("can't ask the cluster whether it has %s: %w", kind, err)
+	}
+	return slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Name == kind.Resource }), nil
 }
 
 // isRecord reports whether the kind only records facts about other objects, and so never uses one.

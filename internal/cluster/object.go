@@ -67,6 +67,9 @@ func (o *Object) Controller() (ID, types.UID) {
 	return ID{Group: group, Kind: owner.Kind, Namespace: o.GetNamespace(), Name: owner.Name}, owner.UID
 }
 
+// IsHelmRecord reports whether the object is Helm's record of one revision of a release.
+func (o *Object) IsHelmRecord() bool { return o.ID().IsConfig() && o.Label("owner") == "helm" }
+
 // Finished reports whether the object is a Pod or Job that has run to its end.
 func (o *Object) Finished() bool {
 	if o.Kind.Is("", "Pod") {

@@ -5,6 +5,7 @@ package census
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"mintage.dev/mintage/internal/cluster"
 	"mintage.dev/mintage/internal/cluster/mention"
@@ -19,11 +20,13 @@ type Scope struct {
 	NamespaceOnly bool
 	// IncludeKustomize adds any object whose suffix is its content hash.
 	IncludeKustomize bool
-	// SkipSecrets counts no Secret. They are still searched as holders.
+	// SkipSecrets counts no Secret or SealedSecret. They are still searched as holders.
 	SkipSecrets bool
 	// IncludePlain adds generated objects with plain names. Such a name may be any
 	// ordinary word, so only the reference table finds their holders.
 	IncludePlain bool
+	// Certificates reads the data of the generations, to tell when their certificates end.
+	Certificates bool
 }
 
 // Searched returns the namespace in which holders are sought, or "" for all.
@@ -115,11 +118,14 @@ func (c *Census) NamedBy(object *cluster.Object) map[*Generation]bool {
 	// The search for words finds every hashed name. The slower reference table is
 	// needed only for plain names, and for references into other namespaces.
 	askTable := c.hasPlain
+	deploysTo := sync.OnceValue(func() map[string]bool { return mention.Namespaces(object) })
 	mention.In(object, func(m mention.Mention) {
 		for _, g := range c.byName[m.Name] {
 			switch {
-			case g.ID == id || g.Hash == "":
+			case g.is(id) || g.Hash == "":
 			case id.Namespace == "" || g.Namespace == id.Namespace || g.Namespace == m.Namespace:
+				named[g] = true
+			case object.IsHelmRecord() && deploysTo()[g.Namespace]:
 				named[g] = true
 			default:
 				askTable = true
@@ -132,7 +138,7 @@ func (c *Census) NamedBy(object *cluster.Object) map[*Generation]bool {
 	for _, ref := range object.References().Refs {
 		target, known := cluster.Target(ref, id.Namespace)
 		for _, g := range c.byName[ref.Name] {
-			if g.ID != id && g.Kind == ref.Kind && (!known || g.ID == target) {
+			if !g.is(id) && g.Provides().Kind == ref.Kind && (!known || g.Provides() == target) {
 				named[g] = true
 			}
 		}

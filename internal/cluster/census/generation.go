@@ -1,7 +1,6 @@
 package census
 
 import (
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -14,9 +13,10 @@ import (
 // put back. Without it, that object would count as the newest of its name.
 const AnnotationFirstCreated = "mintage.dev/first-created"
 
-// Generation is a generated ConfigMap or Secret, without its data.
+// Generation is a generated ConfigMap, Secret or SealedSecret, without its data.
 type Generation struct {
 	cluster.ID
+	APIKind         cluster.Kind
 	UID             types.UID
 	ResourceVersion string
 	// Plain is the name less its Hash, which is empty for a plain name.
@@ -32,14 +32,24 @@ type Generation struct {
 	Users []naming.User
 	// Holders are the objects that were found to name it.
 	Holders []*Holder
+	// Expiries are known only in a scope with Certificates.
+	Expiries []cluster.Expiry
+
+	labelled   bool
+	controller types.UID
 }
 
-// newGeneration describes an object as if its name were plain.
+// newGeneration describes an object by its metadata, and by its data if that was fetched.
 func newGeneration(object *cluster.Object) *Generation {
 	g := &Generation{
-		ID: object.ID(), UID: object.GetUID(), ResourceVersion: object.GetResourceVersion(),
+		ID: object.ID(), APIKind: object.Kind, UID: object.GetUID(), ResourceVersion: object.GetResourceVersion(),
 		Plain: object.GetName(), Created: object.GetCreationTimestamp().Time,
-		UnusedSince: object.Annotation(naming.AnnotationUnusedSince),
+		UnusedSince: object.Annotation(naming.AnnotationUnusedSince), Expiries: object.Expiries(),
+		labelled: object.Label(naming.LabelGenerated) == "true",
+	}
+	_, g.controller = object.Controller()
+	if g.labelled {
+		g.Plain, g.Hash = SplitName(object)
 	}
 	if first, err := time.Parse(time.RFC3339, object.Annotation(AnnotationFirstCreated)); err == nil {
 		g.Created = first
@@ -49,34 +59,32 @@ func newGeneration(object *cluster.Object) *Generation {
 			g.Users = append(g.Users, user)
 		}
 	}
-	switch {
+	switch source, isCopy := cluster.SourceOf(object); {
 	case object.GetDeletionTimestamp() != nil:
 		g.Exempt = beingDeleted
+	case object.Label(naming.LabelKeep) == "true":
+		g.Exempt = labelledKeep
 	case len(object.GetOwnerReferences()) > 0:
 		g.Exempt = "has an owner"
-	case object.Label(naming.LabelKeep) == "true":
-		g.Exempt = "labelled " + naming.LabelKeep
+	case isCopy:
+		g.Exempt = "is a live copy of " + source.From("")
 	}
 	return g
 }
 
-const beingDeleted = "is being deleted already"
+const (
+	beingDeleted = "is being deleted already"
+	labelledKeep = "labelled " + naming.LabelKeep
+)
 
-// cutHash splits the name, and reports whether it ends in that hash.
-func (g *Generation) cutHash(hash string) bool {
-	plain, ok := strings.CutSuffix(g.Name, "-"+hash)
-	if !ok || len(g.Name)-len(plain) != naming.SuffixLength {
-		return false
-	}
-	g.Plain, g.Hash = plain, hash
-	return true
-}
+// is reports whether an object is the generation itself, or the Secret made from it.
+func (g *Generation) is(id cluster.ID) bool { return id == g.ID || id == g.Provides() }
 
 // markNewest goes by creation time, which has whole seconds, so several may tie.
 // An object with a plain name, or that is being deleted, is never the latest.
 func markNewest(generations []*Generation) {
 	family := func(g *Generation) cluster.ID {
-		return cluster.ID{Kind: g.Kind, Namespace: g.Namespace, Name: g.Plain}
+		return cluster.ID{Kind: g.Provides().Kind, Namespace: g.Namespace, Name: g.Plain}
 	}
 	latest := map[cluster.ID]time.Time{}
 	for _, g := range generations {

@@ -10,7 +10,6 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"mintage.dev/mintage/internal/cluster"
-	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/report"
 )
@@ -19,13 +18,15 @@ import (
 // applied to it. Those without a namespace go to the given one.
 func Manifests(ctx context.Context, client *cluster.Client, docs []*yaml.Node, namespace string) (*Report, error) {
 	var users []user
-	configs := map[cluster.ID]*yaml.Node{}
+	configs := map[cluster.ID]*config{}
 	// A controller will write these, so neither they nor their keys can be checked yet.
 	outputs := map[cluster.ID]bool{}
 	for _, doc := range docs {
 		id := idOf(doc, namespace)
-		if id.IsConfig() {
-			configs[id] = doc
+		if id.IsSealed() && patchesSecret(doc) {
+			outputs[id.Provides()] = true
+		} else if id.Provides().IsConfig() {
+			configs[id.Provides()] = configOf(id, doc)
 		}
 		found := cluster.Table.Find(doc)
 		for _, ref := range found.Refs {
@@ -51,8 +52,8 @@ func Manifests(ctx context.Context, client *cluster.Client, docs []*yaml.Node, n
 	if err != nil {
 		return nil, err
 	}
-	for id, doc := range configs {
-		found[id] = Contents{Exists: true, Keys: slices.Collect(maps.Keys(valuesOf(naming.ContentOf(doc))))}
+	for id, c := range configs {
+		found[id] = Contents{Exists: true, Keys: slices.Collect(maps.Keys(c.values))}
 	}
 	for _, u := range users {
 		absent, err := absences(ctx, u.needs, found.lookup)

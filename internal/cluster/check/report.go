@@ -44,4 +44,5 @@ func (r *Report) sort() {
 		return cmp.Or(strings.Compare(string(a.Severity), string(b.Severity)), a.Object.Compare(b.Object))
 	})
 	r.Problems = slices.Compact(r.Problems)
+	slices.Sort(r.Warnings)
 }

@@ -26,7 +26,8 @@ exit with status 1 if there are any. A revision that could no longer be rolled
 back to is a warning.
 
 With -f, check manifests against themselves and the cluster before they are
-applied, and also fail where they would change an immutable object's data.`,
+applied, and also fail where they would change a Secret's type or edit an
+immutable object.`,
 		Example: `  kubectl mintage check -A
   mintage render . | kubectl mintage check -f -`,
 		Args: cobra.NoArgs,

@@ -1,11 +1,13 @@
 package command
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"k8s.io/client-go/rest"
 
 	"mintage.dev/mintage/internal/cluster"
 	"mintage.dev/mintage/internal/cluster/gc"
@@ -16,7 +18,8 @@ func (p *plugin) gcCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "gc",
 		Short: "Delete the generations that nothing names any more",
-		Long: `Delete the generated ConfigMaps and Secrets that nothing names any more.
+		Long: `Delete the generated ConfigMaps, Secrets and SealedSecrets that nothing names
+any more.
 
 A generation is kept while any object in the cluster names it, the revisions
 that a rollback needs included, while it is the newest of its name, and until it
@@ -36,9 +39,7 @@ has been unused for --grace. Without --yes, gc only prints its plan.`,
 			if err != nil {
 				return err
 			}
-			ctx, done := p.windDown(cmd.Context(), "stopping, once it is sure that nothing deleted has a new user")
-			defer done()
-			result, err := gc.Run(ctx, config, p.sys, o)
+			result, err := p.collect(cmd.Context(), config, o)
 			if result == nil {
 				return err
 			}
@@ -49,6 +50,16 @@ has been unused for --grace. Without --yes, gc only prints its plan.`,
 	o.AddFlags(cmd.Flags())
 	cmd.Flags().BoolVarP(&o.Write, "yes", "y", false, "carry out the plan")
 	return cmd
+}
+
+func (p *plugin) collect(ctx context.Context, config *rest.Config, o gc.Options) (*gc.Result, error) {
+	ctx, release := cluster.UntilSignal(ctx)
+	defer release()
+	cancelNotice := context.AfterFunc(ctx, func() {
+		fmt.Fprintln(p.ErrOut, "stopping, once it is sure that nothing deleted has a new user")
+	})
+	defer cancelNotice()
+	return gc.Run(ctx, config, p.sys, o)
 }
 
 func (p *plugin) printCollection(result *gc.Result, namespace string) error {

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -109,20 +107,6 @@ func (p *plugin) connect() (*cluster.Client, string, error) {
 	}
 	client, err := cluster.Connect(config, p.sys.Progress)
 	return client, namespace, err
-}
-
-// windDown returns a context that ends at the first interrupt, which is
-// announced with a message. A second one ends the program.
-func (p *plugin) windDown(ctx context.Context, message string) (context.Context, func()) {
-	ctx, restore := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	forget := context.AfterFunc(ctx, func() {
-		restore()
-		fmt.Fprintln(p.ErrOut, message)
-	})
-	return ctx, func() {
-		forget()
-		restore()
-	}
 }
 
 func isTerminal(w io.Writer) bool {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -21,6 +22,9 @@ func (p *plugin) statusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status [KIND/NAME]",
 		Short: "Show the generated objects and who holds them, or what a workload uses",
+		Long: `Show the generated ConfigMaps, Secrets and SealedSecrets, what holds each, and
+when the first certificate in each ends. With a workload, show what it uses,
+could roll back to, or has used.`,
 		Example: `  kubectl mintage status                        # every generation in this namespace
   kubectl mintage status deployment/web         # what web uses, and has used
   kubectl mintage status configmap/app-config   # the generations of one name`,
@@ -61,13 +65,13 @@ func (p *plugin) statusOf(ctx context.Context, client *cluster.Client, scope cen
 		return err
 	}
 	id := cluster.ID{Group: kind.Group, Kind: kind.Name, Namespace: scope.Namespace, Name: name}
-	if id.IsConfig() {
+	if id.Provides().IsConfig() {
 		report, err := status.Generations(ctx, client, scope)
 		if err != nil {
 			return err
 		}
 		report.Rows = slices.DeleteFunc(report.Rows, func(row status.Row) bool {
-			return row.Kind != id.Kind || row.Name != name && row.Plain != name
+			return row.Kind != id.Kind && row.Provides().Kind != id.Kind || row.Name != name && row.Plain != name
 		})
 		return p.printStatus(report, fmt.Sprintf("No generation of %s in %s.", id, where(scope.Namespace)))
 	}
@@ -108,6 +112,10 @@ func (p *plugin) resolveKind(name string) (cluster.Kind, error) {
 
 func (p *plugin) printStatus(report *status.Report, ifEmpty string) error {
 	t := newTable("KIND", "NAME", "GENERATION", "AGE", "STATE", "HELD BY")
+	withCertificates := slices.ContainsFunc(report.Rows, func(row status.Row) bool { return len(row.Certificates) > 0 })
+	if withCertificates {
+		t.header = append(t.header, "CERTIFICATE ENDS")
+	}
 	for _, row := range report.Rows {
 		age := ""
 		if row.Missing {
@@ -115,10 +123,27 @@ func (p *plugin) printStatus(report *status.Report, ifEmpty string) error {
 		} else if !row.Created.IsZero() {
 			age = duration.HumanDuration(max(0, p.sys.Now().Sub(row.Created)))
 		}
-		t.add(row.Namespace, row.Kind, row.Plain, row.Generation, age, string(row.State), row.HeldBy)
+		cells := []string{row.Kind, row.Plain, row.Generation, age, string(row.State), row.HeldBy}
+		if withCertificates {
+			cells = append(cells, firstEnd(row.Certificates, p.sys.Now()))
+		}
+		t.add(row.Namespace, cells...)
 	}
 	if len(report.Rows) == 0 {
 		p.summarize("%s", ifEmpty)
 	}
 	return p.print(report, t, report.Warnings)
+}
+
+// firstEnd describes the earliest of some expiries, such as "2027-03-01 (tls.crt, in 66d)".
+func firstEnd(expiries []cluster.Expiry, now time.Time) string {
+	if len(expiries) == 0 {
+		return ""
+	}
+	first := slices.MinFunc(expiries, func(a, b cluster.Expiry) int { return a.NotAfter.Compare(b.NotAfter) })
+	when := "in " + duration.HumanDuration(first.NotAfter.Sub(now))
+	if first.NotAfter.Before(now) {
+		when = "expired " + duration.HumanDuration(now.Sub(first.NotAfter)) + " ago"
+	}
+	return fmt.Sprintf("%s (%s, %s)", first.NotAfter.Format(time.DateOnly), first.Key, when)
 }

@@ -10,9 +10,6 @@ import (
 	"context"
 	"io"
 	"log/slog"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
@@ -61,8 +58,8 @@ func Command(flags *genericclioptions.ConfigFlags, streams genericiooptions.IOSt
 			if err != nil {
 				return err
 			}
-			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
-			defer stop()
+			ctx, release := cluster.UntilSignal(command.Context())
+			defer release()
 			return run(ctx, config, system.Real(), newLogger(streams.ErrOut, o.once), &o)
 		},
 	}
@@ -97,6 +94,9 @@ func run(ctx context.Context, config *rest.Config, sys system.System, log *slog.
 		return err
 	}
 	if err := e.checkAccess(ctx); err != nil {
+		return err
+	}
+	if err := e.watchPods(ctx); err != nil {
 		return err
 	}
 	e.reporter = newReporter(e.api, sys.Now)

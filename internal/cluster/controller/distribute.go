@@ -34,11 +34,11 @@ func (d distributor) affected(ctx context.Context, v *view, id cluster.ID, objec
 	if !id.IsConfig() || id.Kind != cluster.ConfigMap {
 		return nil, nil
 	}
-	if cached, err := v.config(ctx, id); cached == nil && err == nil {
+	if cached, err := v.metadata(ctx, id); cached == nil && err == nil {
 		d.checked.Delete(id)
 	}
 	sources, err := v.relatedIDs(ctx, distributedAs(id.Name), configMaps)
-	if source, ok := sourceOf(object); ok {
+	if source, ok := cluster.SourceOf(object); ok {
 		sources = append(sources, source)
 	}
 	// Copies from other namespaces may be another controller's. A run that lacks
@@ -103,7 +103,7 @@ func (r *rule) wants(namespace client.Object, name string) bool {
 
 // turnDown tells the owner of a source why nothing happens.
 func (d distributor) turnDown(ctx context.Context, v *view, id cluster.ID) error {
-	source, err := v.config(ctx, id)
+	source, err := v.metadata(ctx, id)
 	if source == nil || !asksForCopies(source) {
 		d.reporter.forget(dutyDistribute, id)
 		return err

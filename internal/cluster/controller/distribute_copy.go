@@ -19,7 +19,7 @@ type checkedCopy struct {
 
 // place brings one copy up to date, unless another object has taken its name.
 func (d distributor) place(ctx context.Context, v *view, r *rule, id cluster.ID) (taken bool, err error) {
-	cached, err := v.config(ctx, id)
+	cached, err := v.metadata(ctx, id)
 	if err != nil {
 		return false, err
 	}

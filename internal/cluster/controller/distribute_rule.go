@@ -14,17 +14,6 @@ import (
 	"mintage.dev/mintage/internal/naming"
 )
 
-// What a distributed copy carries, beside the hash of its content.
-const (
-	// labelDistributed lets people list the copies.
-	labelDistributed = "mintage.dev/distributed"
-	// annotationFrom holds the source's namespace/name.
-	annotationFrom = "mintage.dev/distributed-from"
-	// annotationTo holds the copy's own namespace/name. Someone who clones a copy
-	// clones its annotations too, and the clone is not ours to delete.
-	annotationTo = "mintage.dev/distributed-to"
-)
-
 // isSource files every ConfigMap that asks to be distributed.
 const isSource relation = "is a source"
 
@@ -39,7 +28,7 @@ func distributionRelations(configMap client.Object) []relation {
 	if asksForCopies(configMap) {
 		relations = append(relations, isSource, distributedAs(copyName(configMap)))
 	}
-	if source, ok := sourceOf(configMap); ok {
+	if source, ok := cluster.SourceOf(configMap); ok {
 		relations = append(relations, copyOf(source))
 	}
 	return relations
@@ -52,16 +41,6 @@ func asksForCopies(configMap client.Object) bool {
 
 func copyName(source client.Object) string {
 	return cmp.Or(strings.TrimSpace(source.GetAnnotations()[naming.AnnotationDistributeName]), source.GetName())
-}
-
-// sourceOf reports whose copy a ConfigMap is. A rendered one that was applied
-// over a copy keeps our annotations, but belongs to whoever applied it.
-func sourceOf(configMap client.Object) (cluster.ID, bool) {
-	annotations := configMap.GetAnnotations()
-	namespace, name, ok := strings.Cut(annotations[annotationFrom], "/")
-	ok = ok && naming.CheckName(name) == nil && annotations[annotationTo] == client.ObjectKeyFromObject(configMap).String() &&
-		annotations[naming.AnnotationGenerator] == ""
-	return configID(cluster.ConfigMap, namespace, name), ok
 }
 
 // A rule is what a source asks for.
@@ -115,7 +94,7 @@ func pick(source *corev1.ConfigMap, keys []string) (*content, error) {
 
 // owns reports whether a ConfigMap is a copy of the rule's source.
 func (r *rule) owns(configMap client.Object) bool {
-	source, ok := sourceOf(configMap)
+	source, ok := cluster.SourceOf(configMap)
 	return ok && source == r.source
 }
 
@@ -127,7 +106,7 @@ func (r *rule) isRendered(configMap client.Object) bool {
 
 // isMarked reports whether a copy's metadata is as copyAt would leave it.
 func (r *rule) isMarked(configMap client.Object) bool {
-	return configMap.GetLabels()[labelDistributed] == "true" && configMap.GetAnnotations()[naming.AnnotationHash] == r.hash
+	return configMap.GetLabels()[cluster.LabelDistributed] == "true" && configMap.GetAnnotations()[naming.AnnotationHash] == r.hash
 }
 
 // copyAt returns the copy that should take the place of an object with this
@@ -135,9 +114,9 @@ func (r *rule) isMarked(configMap client.Object) bool {
 // its deployer claim the copy, and then prune it.
 func (r *rule) copyAt(place *metav1.ObjectMeta) client.Object {
 	metadata := place.DeepCopy()
-	metav1.SetMetaDataLabel(metadata, labelDistributed, "true")
-	metav1.SetMetaDataAnnotation(metadata, annotationFrom, keyOf(r.source).String())
-	metav1.SetMetaDataAnnotation(metadata, annotationTo, place.Namespace+"/"+place.Name)
+	metav1.SetMetaDataLabel(metadata, cluster.LabelDistributed, "true")
+	metav1.SetMetaDataAnnotation(metadata, cluster.AnnotationFrom, keyOf(r.source).String())
+	metav1.SetMetaDataAnnotation(metadata, cluster.AnnotationTo, place.Namespace+"/"+place.Name)
 	metav1.SetMetaDataAnnotation(metadata, naming.AnnotationHash, r.hash)
 	return r.content.object(*metadata, nil)
 }

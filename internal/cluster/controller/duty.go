@@ -33,6 +33,8 @@ type duty struct {
 // The names of the duties.
 const (
 	dutyDistribute = "distribute"
+	dutyExpiry     = "expiry"
+	dutyRefuse     = "refuse"
 	dutyFollow     = "follow"
 	dutyHistory    = "history"
 	dutyMissing    = "missing"
@@ -44,7 +46,11 @@ func (e *env) duties() []duty {
 	if e.distributes() {
 		duties = append(duties, duty{reconciler: newDistributor(e), name: dutyDistribute})
 	}
+	if e.metricsAddress != off {
+		duties = append(duties, duty{reconciler: expiryReader{e}, name: dutyExpiry})
+	}
 	return append(duties,
+		duty{reconciler: refuser{e}, name: dutyRefuse},
 		duty{reconciler: follower{e}, name: dutyFollow},
 		duty{reconciler: historian{e}, name: dutyHistory},
 		// An apply may bring a workload a moment before its config.

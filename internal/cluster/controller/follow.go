@@ -33,9 +33,13 @@ func (f follower) affected(ctx context.Context, v *view, id cluster.ID, object c
 }
 
 func asksToFollow(workload *unstructured.Unstructured) bool {
-	annotations := workload.GetAnnotations()
 	// A Deployment hands its annotations down to its ReplicaSets.
-	return !isOffspring(workload) && annotations[naming.AnnotationFollow]+annotations[naming.AnnotationFollowPaths] != ""
+	return !isOffspring(workload) && hasFollowAnnotation(workload)
+}
+
+func hasFollowAnnotation(object client.Object) bool {
+	annotations := object.GetAnnotations()
+	return annotations[naming.AnnotationFollow]+annotations[naming.AnnotationFollowPaths] != ""
 }
 
 // reconcile goes by the live workload, and writes only to that very version: a
@@ -140,8 +144,8 @@ func (f follower) referencesTo(ctx context.Context, v *view, workload *unstructu
 // isLookalike reports whether an object's name only looks like that of a copy.
 // One that kustomize named after its content is as good as ours.
 func (f follower) isLookalike(ctx context.Context, v *view, id cluster.ID) (bool, error) {
-	named, err := v.config(ctx, id)
-	if named == nil || named.Labels[naming.LabelGenerated] == "true" {
+	named, err := v.metadata(ctx, id)
+	if named == nil || isGenerated(named) {
 		return false, err
 	}
 	held, err := f.api.content(ctx, id)

@@ -47,7 +47,7 @@ func (h historian) reconcile(ctx context.Context, v *view, id cluster.ID) error 
 
 // markConfig makes a generated object name all who ever used it.
 func (h historian) markConfig(ctx context.Context, v *view, id cluster.ID) error {
-	config, err := v.config(ctx, id)
+	config, err := v.metadata(ctx, id)
 	if err != nil || !hasProvenance(config) {
 		h.reporter.forget(dutyHistory, id)
 		return err
@@ -84,7 +84,7 @@ func (h historian) markWorkload(ctx context.Context, v *view, id cluster.ID) err
 		if !h.sees(config) || config.Namespace != id.Namespace {
 			continue
 		}
-		cached, err := v.config(ctx, config)
+		cached, err := v.metadata(ctx, config)
 		if err != nil {
 			return err
 		}

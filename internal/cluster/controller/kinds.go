@@ -17,13 +17,16 @@ import (
 	"mintage.dev/mintage/internal/cluster"
 )
 
-const namespaceKind = "Namespace"
+const (
+	namespaceKind = "Namespace"
+	podKind       = "Pod"
+)
 
 // kinds are those that the controller watches.
 type kinds struct {
 	// workloads are cached whole.
 	workloads []schema.GroupVersionKind
-	// others are ConfigMaps, and perhaps Secrets and Namespaces. Only their metadata is cached.
+	// others are ConfigMaps, and perhaps Secrets, Namespaces and Pods. Only their metadata is cached.
 	others []schema.GroupVersionKind
 }
 
@@ -111,9 +114,7 @@ func (e *env) checkAccess(ctx context.Context) error {
 		if kind == coreKind(cluster.ConfigMap) && e.distributes() {
 			namespace = metav1.NamespaceAll
 		}
-		list := &metav1.PartialObjectMetadataList{}
-		list.SetGroupVersionKind(listKind(kind))
-		switch err := e.api.client.List(ctx, list, client.InNamespace(namespace), client.Limit(1)); {
+		switch err := e.tryListing(ctx, kind, namespace); {
 		case apierrors.IsForbidden(err) && kind == coreKind(cluster.Secret):
 			return fmt.Errorf("%w; grant it as deploy/components/secrets does, or leave out --secrets", err)
 		case apierrors.IsForbidden(err):
@@ -123,6 +124,30 @@ func (e *env) checkAccess(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// watchPods adds Pods to the kinds if they may be listed. They are watched only to
+// raise an Event, so a controller whose role lacks them works all the same.
+func (e *env) watchPods(ctx context.Context) error {
+	pods := coreKind(podKind)
+	if slices.Contains(e.kinds.workloads, pods) {
+		return nil
+	}
+	switch err := e.tryListing(ctx, pods, e.namespace); {
+	case apierrors.IsForbidden(err):
+		e.log.Warn("Pods may not be listed, so a Pod that asks to follow gets no Event; grant it as deploy/rbac.yaml does")
+	case err != nil:
+		return fmt.Errorf("can't list Pods: %w", err)
+	default:
+		e.kinds.others = append(e.kinds.others, pods)
+	}
+	return nil
+}
+
+func (e *env) tryListing(ctx context.Context, kind schema.GroupVersionKind, namespace string) error {
+	list := &metav1.PartialObjectMetadataList{}
+	list.SetGroupVersionKind(listKind(kind))
+	return e.api.client.List(ctx, list, client.InNamespace(namespace), client.Limit(1))
 }
 
 func coreKind(name string) schema.GroupVersionKind {

@@ -11,6 +11,7 @@ type meters struct {
 	writes, collected *prometheus.CounterVec
 	problems          *prometheus.GaugeVec
 	lastCollection    prometheus.Gauge
+	expiries          expiryGauges
 }
 
 func newMeters() *meters {
@@ -31,5 +32,6 @@ func newMeters() *meters {
 }
 
 func (m *meters) register(with prometheus.Registerer) error {
-	return errors.Join(with.Register(m.writes), with.Register(m.collected), with.Register(m.problems), with.Register(m.lastCollection))
+	return errors.Join(with.Register(m.writes), with.Register(m.collected), with.Register(m.problems), with.Register(m.lastCollection),
+		with.Register(&m.expiries))
 }

@@ -53,7 +53,7 @@ func (in inspector) lookup(v *view) check.Lookup {
 		if contents, ok := fetched[target]; ok {
 			return contents, nil
 		}
-		cached, err := v.config(ctx, target)
+		cached, err := v.metadata(ctx, target)
 		if err != nil || cached != nil && !withKeys {
 			return check.Contents{Exists: true}, err
 		}

@@ -58,6 +58,9 @@ func trim(cached any) (any, error) {
 		return cached, nil
 	}
 	object.SetManagedFields(nil)
+	if pod, ok := object.(*metav1.PartialObjectMetadata); ok && pod.Kind == podKind && !hasFollowAnnotation(pod) {
+		pod.Annotations, pod.Labels, pod.OwnerReferences = nil, nil, nil
+	}
 	if annotations := object.GetAnnotations(); annotations[corev1.LastAppliedConfigAnnotation] != "" {
 		delete(annotations, corev1.LastAppliedConfigAnnotation)
 		object.SetAnnotations(annotations)
@@ -117,8 +120,8 @@ func (v *view) workload(ctx context.Context, id cluster.ID) (*unstructured.Unstr
 	return object, nil
 }
 
-// config returns the metadata of a ConfigMap or Secret, or nil if there is none.
-func (v *view) config(ctx context.Context, id cluster.ID) (*metav1.PartialObjectMetadata, error) {
+// metadata returns that of a ConfigMap, Secret or Pod, or nil if there is none.
+func (v *view) metadata(ctx context.Context, id cluster.ID) (*metav1.PartialObjectMetadata, error) {
 	object := blankMetadata(coreKind(id.Kind))
 	if err := v.cache.Get(ctx, keyOf(id), object); err != nil {
 		return nil, client.IgnoreNotFound(err)

@@ -20,7 +20,7 @@ func (p *pass) mark(ctx context.Context) error {
 		if it.action == Mark {
 			patch.ResourceVersion, patch.Annotations[naming.AnnotationUnusedSince] = it.ResourceVersion, &now
 		}
-		if err := p.client.Patch(ctx, cluster.ConfigKind(it.Kind), it.ID, patch); err != nil {
+		if err := p.client.Patch(ctx, it.APIKind, it.ID, patch); err != nil {
 			return it.giveUp(err)
 		}
 		return nil

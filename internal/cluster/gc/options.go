@@ -22,7 +22,7 @@ type Options struct {
 	Orphans bool
 	// IncludeKustomize adds objects whose suffix verifies as their content hash.
 	IncludeKustomize bool
-	// SkipSecrets collects no Secret. They are still searched for users.
+	// SkipSecrets collects no Secret or SealedSecret. They are still searched for users.
 	SkipSecrets bool
 	// NamespaceOnly looks for users in Namespace alone.
 	NamespaceOnly bool

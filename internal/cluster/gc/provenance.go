@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/util/retry"
@@ -37,7 +38,7 @@ type provenance struct {
 func newProvenance(items []*item) *provenance {
 	staying := map[cluster.ID]bool{}
 	for _, it := range items {
-		staying[it.ID] = it.action != Delete
+		staying[it.Provides()] = staying[it.Provides()] || it.action != Delete
 	}
 	return &provenance{staying: staying}
 }
@@ -62,7 +63,8 @@ func namedAmong(targets map[string]target, object *cluster.Object) map[string]bo
 	named := map[string]bool{}
 	mention.In(object, func(m mention.Mention) {
 		for _, t := range targets {
-			if t.name == m.Name {
+			// kustomize may have added a prefix or suffix to the name, but not to the annotation.
+			if strings.Contains(m.Name, t.name) {
 				named[t.name] = true
 			}
 		}

@@ -36,11 +36,20 @@ func (p *pass) restore(ctx context.Context, it *item, why string) error {
 	// The backup is the only copy, so outlast a short outage.
 	patience := wait.Backoff{Duration: 250 * time.Millisecond, Factor: 2, Steps: 8}
 	err := retry.OnError(patience, isTemporary, func() error { return p.recreate(ctx, it, managers) })
+	if errors.Is(err, errFinalizing) {
+		it.action, it.reason = Keep, why+", but "+heldBy(object)
+		return fmt.Errorf("%s is being deleted, which can't be undone (%w); apply it again once it has gone", it.From(""), err)
+	}
 	if err != nil {
 		it.action, it.reason = Delete, fmt.Sprintf("%s, but can't be put back: %v", why, err)
 		return fmt.Errorf("%s was deleted and can't be put back (%w); apply it again at once", it.From(""), err)
 	}
 	it.action, it.reason = Restore, why
+	if it.IsSealed() {
+		if err := p.adoptSecret(ctx, it); err != nil {
+			return fmt.Errorf("%s was put back, but its Secret may go (%w); delete both and apply it again", it.From(""), err)
+		}
+	}
 	return nil
 }
 

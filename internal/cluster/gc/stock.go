@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"mintage.dev/mintage/internal/cluster"
 	"mintage.dev/mintage/internal/naming"
 )
@@ -19,15 +21,19 @@ type stock struct {
 
 func (p *pass) takeStock(ctx context.Context) (*stock, error) {
 	s := &stock{namespace: p.Namespace, namespaces: map[target][]string{}, deleted: map[target][]*item{}, unlisted: map[string]bool{}}
+	gone := map[types.UID]bool{}
 	for _, it := range p.with(Delete) {
-		t := target{it.Kind, it.Name}
-		s.deleted[t] = append(s.deleted[t], it)
+		t := target{it.Provides().Kind, it.Name}
+		s.deleted[t], gone[it.UID] = append(s.deleted[t], it), true
 	}
 	var queries []cluster.Query
 	for _, kind := range cluster.ConfigKinds() {
 		queries = append(queries, cluster.Query{Kind: kind, Namespace: p.scope.Searched(), Detail: cluster.MetadataOnly})
 	}
 	gaps, err := p.client.Walk(ctx, queries, func(object *cluster.Object) {
+		if _, owner := object.Controller(); gone[owner] {
+			return // It is a deleted SealedSecret's Secret, which Kubernetes is about to collect.
+		}
 		t := target{object.Kind.Name, object.GetName()}
 		s.namespaces[t] = append(s.namespaces[t], object.GetNamespace())
 	})

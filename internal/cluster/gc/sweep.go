@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -55,7 +56,7 @@ func (p *pass) backUp(ctx context.Context, pending []*item) (round, rest []*item
 		if size.Load() > roundBytes || ctx.Err() != nil {
 			return nil
 		}
-		object, err := p.client.Get(ctx, cluster.ConfigKind(it.Kind), it.ID, cluster.Whole)
+		object, err := p.client.Get(ctx, it.APIKind, it.ID, cluster.Whole)
 		switch {
 		case err != nil:
 			return it.giveUp(err)
@@ -78,7 +79,7 @@ func (p *pass) backUp(ctx context.Context, pending []*item) (round, rest []*item
 }
 
 func sizeOf(object *cluster.Object) (size int64) {
-	for _, values := range []map[string]string{object.Strings("data"), object.Strings("binaryData"), object.GetAnnotations()} {
+	for _, values := range []map[string]string{object.Strings("data"), object.Strings("binaryData"), object.Strings("spec", "encryptedData"), object.GetAnnotations()} {
 		for key, value := range values {
 			size += int64(len(key) + len(value))
 		}
@@ -130,9 +131,28 @@ func (p *pass) lookAgain(ctx context.Context, deleted []*item) error {
 			return p.restore(steady, it, "now "+namedBy(users, it.Generation))
 		case doubt != nil:
 			return p.restore(steady, it, "can't tell whether it has a new user")
+		case it.action == Delete && len(it.backup.GetFinalizers()) > 0:
+			return p.confirmGone(steady, it)
 		}
 		return nil
 	}))
+}
+
+// confirmGone corrects the action for an item whose deletion still waits for a finalizer.
+func (p *pass) confirmGone(ctx context.Context, it *item) error {
+	switch present, err := p.client.Get(ctx, it.APIKind, it.ID, cluster.MetadataOnly); {
+	case apierrors.IsNotFound(err):
+	case err != nil:
+		it.action, it.reason = Keep, heldBy(it.backup)
+		return fmt.Errorf("can't tell whether %s is gone: %w", it.From(""), err)
+	case present.GetUID() == it.UID:
+		it.action, it.reason = Keep, heldBy(present)
+	}
+	return nil
+}
+
+func heldBy(object *cluster.Object) string {
+	return "its deletion waits for the finalizer " + strings.Join(object.GetFinalizers(), ", ")
 }
 
 func (p *pass) searchAgain(ctx context.Context, deleted []*item) error {

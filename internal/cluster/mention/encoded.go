@@ -19,27 +19,27 @@ const (
 	chunkOverlap = naming.MaxLabel + 1 + naming.MaxName
 )
 
-// inEncodedData searches what a ConfigMap or Secret holds in base64 or gzip. A
+// eachDecoded visits what a ConfigMap or Secret holds in base64 or gzip. A
 // Secret may hold a chart's values, and Helm keeps its releases in both layers.
-func inEncodedData(object *cluster.Object, found func(Mention)) {
+func eachDecoded(object *cluster.Object, visit func(text string)) {
 	field := "data"
 	if object.Kind.Name == cluster.ConfigMap {
 		field = "binaryData"
 		for _, text := range object.Strings("data") {
-			inCompressed([]byte(text), found)
+			eachInflated([]byte(text), visit)
 		}
 	}
 	for _, encoded := range object.Strings(field) {
 		// The API server has checked the encoding.
 		value, _ := base64.StdEncoding.DecodeString(encoded)
-		inText(string(value), found)
-		inCompressed(value, found)
+		visit(string(value))
+		eachInflated(value, visit)
 	}
 }
 
-// inCompressed searches a value if it is gzip, as far as that can be read. A
+// eachInflated visits a value if it is gzip, as far as that can be read. A
 // megabyte may inflate to a gigabyte, so it goes chunk by chunk.
-func inCompressed(value []byte, found func(Mention)) {
+func eachInflated(value []byte, visit func(text string)) {
 	var compressed io.Reader = bytes.NewReader(value)
 	if bytes.HasPrefix(value, []byte(gzipMagicBase64)) {
 		compressed = base64.NewDecoder(base64.StdEncoding, compressed)
@@ -53,7 +53,7 @@ func inCompressed(value []byte, found func(Mention)) {
 	chunk := make([]byte, chunkSize)
 	for kept := 0; ; kept = copy(chunk, chunk[chunkSize-chunkOverlap:]) {
 		n, err := io.ReadFull(inflated, chunk[kept:])
-		inText(string(chunk[:kept+n]), found)
+		visit(string(chunk[:kept+n]))
 		if err != nil {
 			return
 		}

@@ -29,7 +29,7 @@ func In(object *cluster.Object, found func(Mention)) {
 	s := search{found: found, skipped: records(object)}
 	s.value(object.Object, nil)
 	if object.ID().IsConfig() && !isInventory(object) {
-		inEncodedData(object, found)
+		eachDecoded(object, func(text string) { inText(text, found) })
 	}
 }
 

@@ -7,7 +7,8 @@ import (
 )
 
 // inText reports the whole words of text that end like a hashed name: in a dash
-// and ten letters or digits.
+// and ten letters or digits. Where those could be a hash, it also reports the
+// words that go on after them, as a name does that got a nameSuffix later.
 //
 // A word is letters and digits, and the dashes between them, so "old-app-H" is
 // not "app-H". A dot may be part of a name or the end of one, as in
@@ -23,13 +24,26 @@ func inText(text string, found func(Mention)) {
 		if end > len(text) {
 			return
 		}
-		if !allAlphanumeric(text[dash+1:end]) || !endsWord(text, end) {
+		if dash == 0 || !allAlphanumeric(text[dash+1:end]) {
 			continue
 		}
-		for start := dash - 1; start >= max(0, end-naming.MaxName) && isNameByte(text[start]); start-- {
-			if startsWord(text, start) {
-				found(Mention{Name: text[start:end], Namespace: qualifier(text[:start])})
+		endingAt(text, dash, end, found)
+		if _, _, isHash := naming.Split(text[dash-1 : end]); isHash {
+			for ; end < min(len(text), dash+naming.MaxName) && isNameByte(text[end]); end++ {
+				endingAt(text, dash, end+1, found)
 			}
+		}
+	}
+}
+
+// endingAt reports the words that start before dash and end at end.
+func endingAt(text string, dash, end int, found func(Mention)) {
+	if !isAlphanumeric(text[end-1]) || !endsWord(text, end) {
+		return
+	}
+	for start := dash - 1; start >= max(0, end-naming.MaxName) && isNameByte(text[start]); start-- {
+		if startsWord(text, start) {
+			found(Mention{Name: text[start:end], Namespace: qualifier(text[:start])})
 		}
 	}
 }

@@ -22,6 +22,13 @@ func mentionsName(all []Mention, name string) bool {
 }
 
 func TestWholeWords(t *testing.T) {
+	for _, suffix := range []string{"", "-prod", "v2", ".eu-1"} {
+		testWholeWords(t, name+suffix)
+	}
+}
+
+func testWholeWords(t *testing.T, name string) {
+	t.Helper()
 	for want, texts := range map[bool][]string{
 		true: {
 			"@", "--config=@", "/etc/@/file", "@.yaml", "x.@", "a,@,b", "shop_@__Secret", "${X:-@}", "- @\n", "@ --verbose", "é@é",
@@ -31,7 +38,7 @@ func TestWholeWords(t *testing.T) {
 	} {
 		for _, text := range texts {
 			if got := mentionsName(mentions(strings.ReplaceAll(text, "@", name)), name); got != want {
-				t.Errorf("%q: found is %t", text, got)
+				t.Errorf("%s in %q: found is %t", name, text, got)
 			}
 		}
 	}
@@ -56,7 +63,9 @@ func TestNoNameIsLostBetweenChunks(t *testing.T) {
 			t.Fatal("compressing failed")
 		}
 		found := false
-		inCompressed(packed.Bytes(), func(m Mention) { found = found || m == Mention{Name: long, Namespace: namespace} })
+		eachInflated(packed.Bytes(), func(text string) {
+			found = found || slices.Contains(mentions(text), Mention{Name: long, Namespace: namespace})
+		})
 		if !found {
 			t.Errorf("lost at offset %d", offset)
 		}

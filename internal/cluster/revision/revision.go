@@ -57,7 +57,7 @@ func (t *Tracker) Observe(object *cluster.Object) {
 		found = replicaSet(object)
 	case kind.Is("apps", "ControllerRevision"):
 		found = controllerRevision(object)
-	case object.ID().IsConfig():
+	case object.IsHelmRecord():
 		found = helmRelease(object)
 	}
 	if found != nil {
@@ -116,7 +116,7 @@ func controllerRevision(object *cluster.Object) *Revision {
 
 func helmRelease(object *cluster.Object) *Revision {
 	number, err := strconv.ParseInt(object.Label("version"), 10, 64)
-	if object.Label("owner") != "helm" || err != nil {
+	if err != nil {
 		return nil
 	}
 	of := cluster.ID{Group: "helm.sh", Kind: "Release", Namespace: object.GetNamespace(), Name: object.Label("name")}

@@ -28,7 +28,7 @@ const (
 	UsedBefore State = "used before"
 )
 
-// Row is one ConfigMap or Secret.
+// Row is one ConfigMap, Secret or SealedSecret.
 type Row struct {
 	cluster.ID
 	Plain string `json:"plainName"`
@@ -40,6 +40,8 @@ type Row struct {
 	Missing     bool     `json:"missing,omitempty"`
 	UnusedSince string   `json:"unusedSince,omitempty"`
 	Holders     []Holder `json:"holders"`
+	// Certificates says when those in a generated object end.
+	Certificates []cluster.Expiry `json:"certificates,omitempty"`
 	// HeldBy sums up the holders for people.
 	HeldBy string `json:"-"`
 }
@@ -61,7 +63,7 @@ type Report struct {
 
 // Generations reports on the generated objects of a scope.
 func Generations(ctx context.Context, client *cluster.Client, scope census.Scope) (*Report, error) {
-	scope.IncludePlain = true
+	scope.IncludePlain, scope.Certificates = true, true
 	c, err := census.Take(ctx, client, scope)
 	if err != nil {
 		return nil, err
@@ -110,7 +112,7 @@ func newRow(g *census.Generation, state State, seenFrom string) Row {
 	principal := census.Principal(g.Holders)
 	row := Row{
 		ID: g.ID, Plain: g.Plain, Generation: g.Hash, Created: g.Created.UTC(), State: state, UnusedSince: g.UnusedSince,
-		Holders: []Holder{}, HeldBy: census.Summary(principal, seenFrom),
+		Holders: []Holder{}, HeldBy: census.Summary(principal, seenFrom), Certificates: g.Expiries,
 	}
 	for _, h := range principal {
 		holder := Holder{ID: h.ID}

@@ -14,13 +14,13 @@ import (
 )
 
 // Workload reports on the ConfigMaps and Secrets, generated or not, that one
-// object of any kind uses, could roll back to, or has used. It reads no Secret's data.
+// object of any kind uses, could roll back to, or has used.
 func Workload(ctx context.Context, client *cluster.Client, kind cluster.Kind, id cluster.ID) (*Report, error) {
 	workload, err := client.Get(ctx, kind, id, cluster.Whole)
 	if err != nil {
 		return nil, err
 	}
-	c, err := census.Take(ctx, client, census.Scope{Namespace: workload.GetNamespace(), IncludePlain: true})
+	c, err := census.Take(ctx, client, census.Scope{Namespace: workload.GetNamespace(), IncludePlain: true, Certificates: true})
 	if err != nil {
 		return nil, err
 	}
@@ -33,7 +33,7 @@ func Workload(ctx context.Context, client *cluster.Client, kind cluster.Kind, id
 	u := usage{generated: map[cluster.ID]*census.Generation{}, used: map[cluster.ID]*census.Generation{}}
 	user := naming.User{Group: kind.Group, Kind: kind.Name, Name: id.Name}
 	for _, g := range c.Generations {
-		u.generated[g.ID] = g
+		u.generated[g.ID], u.generated[g.Provides()] = g, g
 		if slices.Contains(g.Users, user) {
 			u.used[g.ID] = g
 		}
@@ -98,8 +98,9 @@ type usage struct {
 }
 
 func (u usage) add(id cluster.ID) *census.Generation {
-	if u.used[id] == nil {
-		u.used[id] = u.generated[id]
+	if g := u.generated[id]; g != nil {
+		u.used[g.ID] = g
+		return g
 	}
 	if u.used[id] == nil {
 		u.used[id] = &census.Generation{ID: id, Plain: id.Name}
@@ -122,7 +123,7 @@ func (u usage) addProvenance(object *cluster.Object) {
 
 func (u usage) has(kind, name string) bool {
 	for id := range u.used {
-		if id.Kind == kind && id.Name == name {
+		if id.Provides().Kind == kind && id.Name == name {
 			return true
 		}
 	}

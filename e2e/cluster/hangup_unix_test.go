@@ -1,0 +1,39 @@
+//go:build unix
+
+package cluster
+
+import (
+	"bufio"
+	"fmt"
+	"syscall"
+	"testing"
+)
+
+// A terminal that closes sends more than one hangup, and ends the reader of a pipe.
+func TestHangupStillPutsBack(t *testing.T) {
+	s := newSite(t)
+	credentials := secret("db", "1")
+	name := s.put(credentials)
+	cmd := s.Command("kubectl-mintage", "gc", "--yes", "--orphans", "--grace=0s", "--settle=4s")
+	stderr, err := cmd.StderrPipe()
+	s.must(err)
+	s.must(cmd.Start())
+	defer func() { _ = cmd.Process.Kill() }()
+	s.eventually(func() error {
+		if len(s.existing()) > 0 {
+			return fmt.Errorf("%s is not deleted", name)
+		}
+		return nil
+	})
+	s.must(s.tryApply(workload("Deployment", "web", podSpec(credentials))))
+
+	s.must(cmd.Process.Signal(syscall.SIGHUP))
+	notice, _ := bufio.NewReader(stderr).ReadString('\n')
+	s.wantLine(notice, "stopping")
+	s.must(stderr.Close())
+	s.must(cmd.Process.Signal(syscall.SIGHUP))
+	if cmd.Wait() == nil {
+		t.Error("an interrupted pass ended with status 0")
+	}
+	s.wantExactly(name)
+}
