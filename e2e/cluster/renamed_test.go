@@ -46,6 +46,17 @@ func TestSecretSealedUnderKustomizeIsCollected(t *testing.T) {
 	s.wantExactly(names[1])
 }
 
+func TestMergedPlainNameThatLooksHashedStays(t *testing.T) {
+	s := newSite(t)
+	const name = "app-2456789bcd"
+	s.Write("base/kustomization.yaml", "configMapGenerator: [{name: "+name+", literals: [a=b], options: {disableNameSuffixHash: true}}]")
+	s.Write("kustomization.yaml", "{resources: [base], generators: [mintage.yaml]}")
+	s.Write("mintage.yaml", generatorConfig("configMapGenerator: [{name: "+name+", behavior: merge, literals: [c=d], options: {disableNameSuffixHash: true}}]"))
+	s.apply(s.kustomize())
+	s.collect()
+	s.wantExactly(name)
+}
+
 func TestGenerationWithALaterNameSuffixIsCollected(t *testing.T) {
 	s := newSite(t)
 	s.needCustomKinds()

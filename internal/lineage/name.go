@@ -116,7 +116,9 @@ func (nm Namer) nameItem(n *Named) {
 	case n.ByHost:
 		// A hash recorded here would be wrong after a patch or a merge.
 		res.SetAnnotation(naming.AnnotationNeedsHash, "true")
-	case n.hostMerges():
+	case n.hostMerges() && !naming.LooksHashed(n.Name):
+		// The merge would outdate a hash. But without one, gc would take a plain
+		// name that looks hashed for one that kustomize has hashed.
 	default:
 		res.SetAnnotation(naming.AnnotationHash, n.Hash)
 		if !nm.Host.WritesBack && res.Annotation(naming.AnnotationNeedsHash) == "true" {

@@ -19,6 +19,17 @@ func Split(name string) (plain, hash string, ok bool) {
 	return name[:dash], name[dash+1:], true
 }
 
+// LooksHashed reports whether a name has what could be a content hash, at its
+// end or before a later nameSuffix.
+func LooksHashed(name string) bool {
+	for end := len(name); end > SuffixLength; end-- {
+		if _, _, ok := Split(name[:end]); ok {
+			return true
+		}
+	}
+	return false
+}
+
 // Generation returns the plain name of a ConfigMap or Secret whose suffix is
 // the hash of its content, whether doc is a manifest or an API server's copy.
 func Generation(doc *yaml.Node) (plain string, ok bool) {

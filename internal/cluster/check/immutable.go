@@ -50,10 +50,9 @@ func (r *Report) compare(live *cluster.Object, after *config) {
 	if !isTrue(after.immutable) && !after.from.IsSealed() && writes("immutable", after.immutable) {
 		refuse("immutable", "it is immutable in the cluster, and that can't be undone; keep immutable: true, or use a new name")
 	}
-	_, _, hashed := naming.Split(id.Name)
 	if changed := changedKeys(before, after); len(changed) > 0 {
 		refuse("data", "it is immutable in the cluster, and this would change %s; restore the data, or use a new name", strings.Join(changed, ", "))
-	} else if after.encrypted && !hashed && (after.hash == "" || after.hash != before.hash) {
+	} else if after.encrypted && !naming.LooksHashed(id.Name) && (after.hash == "" || after.hash != before.hash) {
 		r.Warnings = append(r.Warnings, "not checked: "+id.From("")+" is immutable in the cluster, and encrypted values can't be compared with it")
 	}
 }
