@@ -14,7 +14,10 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"mintage": func() { os.Exit(cli.Main()) }})
+	testscript.Main(m, map[string]func(){
+		"mintage":        func() { os.Exit(cli.Main()) },
+		"age-plugin-toy": func() { os.Exit(toyMain()) },
+	})
 }
 
 // A script names the programs that it needs on its line "# needs: …".

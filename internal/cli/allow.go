@@ -21,7 +21,7 @@ import (
 
 func (a *app) allowCommand() *cobra.Command {
 	var yes, revoke bool
-	var root string
+	var root, storeDir string
 	var kustomize kustomizeFlags
 	cmd := &cobra.Command{
 		Use:   "allow [PATH | -k DIR]",
@@ -51,9 +51,9 @@ outside DIR covers that base's folder.`,
 			var requests []allow.Request
 			switch {
 			case kustomize.folder != "":
-				requests = a.requestsInBuild(cmd.Context(), kustomize, root, &log)
+				requests = a.requestsInBuild(cmd.Context(), kustomize, root, storeDir, &log)
 			case !revoke:
-				requests = a.requestsUnder(path, a.sys.Abs(cmp.Or(root, a.sys.Getenv("MINTAGE_ROOT"), folder)), &log)
+				requests = a.requestsUnder(cmd.Context(), path, a.sys.Abs(cmp.Or(root, a.sys.Getenv("MINTAGE_ROOT"), folder)), storeDir, &log)
 			}
 			switch err := a.finish(&log); {
 			case revoke:
@@ -76,6 +76,7 @@ outside DIR covers that base's folder.`,
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "approve without asking; needed without a terminal")
 	cmd.Flags().BoolVar(&revoke, "revoke", false, "withdraw every approval for PATH and the folders under it")
 	cmd.Flags().StringVar(&root, "root", "", "folder that scripts and SOPS files must be in (default $MINTAGE_ROOT, else PATH)")
+	cmd.Flags().StringVar(&storeDir, "store", "", "the store whose recipients may name plugins (default as for render)")
 	return cmd
 }
 

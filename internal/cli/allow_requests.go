@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"path/filepath"
+	"slices"
 
 	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/allow"
@@ -13,31 +14,35 @@ import (
 )
 
 // requestsUnder lists all that needs approval in the configs under path.
-func (a *app) requestsUnder(path, root string, log *report.Log) []allow.Request {
+func (a *app) requestsUnder(ctx context.Context, path, root, storeDir string, log *report.Log) []allow.Request {
 	files := generators.OpenFiles(root, "")
 	defer func() { _ = files.Close() }()
 	var requests []allow.Request
+	dirs := []string{rootOf(path)}
 	for _, config := range a.configsUnder(path, log) {
 		dir := filepath.Join(rootOf(path), filepath.Dir(config.At.File))
-		requests = append(requests, requestsOf(config, dir, files, log)...)
+		dirs, requests = append(dirs, dir), append(requests, requestsOf(config, dir, files, log)...)
+		requests = append(requests, pluginRequests(config, rootOf(path))...)
 	}
-	return append(requests, importRequests(path)...)
+	return slices.Concat(requests, a.storeRequests(ctx, storeDir, dirs), importRequests(path))
 }
 
 // requestsInBuild lists all that needs approval in the configs that a kustomization runs.
-func (a *app) requestsInBuild(ctx context.Context, k kustomizeFlags, root string, log *report.Log) (requests []allow.Request) {
+func (a *app) requestsInBuild(ctx context.Context, k kustomizeFlags, root, storeDir string, log *report.Log) (requests []allow.Request) {
+	var roots []string
 	for _, config := range kustomization.Configs(ctx, job.Job{Sys: a.sys, Root: root}, k.folder, k.build, log) {
 		root := config.Job.RootDir()
 		files := generators.OpenFiles(root, "")
 		own := requestsOf(config.Config.Config, filepath.Join(root, config.Dir), files, log)
+		own = append(own, pluginRequests(config.Config.Config, root)...)
 		_ = files.Close()
 		if config.Remote && len(own) > 0 {
 			log.Errorf(config.At, "a remote base is checked out anew for each build, so it can't be approved; copy it into the repository")
 			continue
 		}
-		requests = append(requests, own...)
+		roots, requests = append(roots, root), append(requests, own...)
 	}
-	return requests
+	return append(requests, a.storeRequests(ctx, storeDir, roots)...)
 }
 
 // requestsOf lists all that needs approval in a config whose paths start from dir.

@@ -37,7 +37,7 @@ Store resource in the root, and .mintage/store under the root.`,
 	cmd.AddCommand(
 		c.initCommand(), c.listCommand(), c.getCommand(), c.setCommand(), c.importCommand(),
 		c.moveCommand(), c.rotateCommand(), c.restoreCommand(), c.pruneCommand(),
-		c.encryptCommand(), c.rekeyCommand(), c.adoptCommand(),
+		c.encryptCommand(), c.rekeyCommand(), c.recipientsCommand(), c.adoptCommand(),
 	)
 	return cmd
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -36,29 +37,37 @@ func (c *storeCLI) recoding(recode func(*store.Editor, []string) (store.Recoded,
 		if len(recipients) == 0 {
 			return usageErrorf("give at least one --recipient")
 		}
-		target, err := c.find(c.options())
-		if err != nil {
-			return err
-		}
-		var done store.Recoded
-		err = c.commit(cmd.Context(), target, func(ed *store.Editor) (err error) {
-			done, err = recode(ed, recipients)
-			return err
-		})
-		if err != nil {
-			return err
-		}
-		fmt.Fprintln(c.stdout, "files encrypted:", done.Files)
-		for _, recipient := range done.Removed {
-			c.warn("removed " + recipient + ", who has seen the values and can still open earlier commits; " +
-				`rotate them with "mintage store rotate"`)
-		}
-		if target.resource != nil {
-			fmt.Fprintln(c.stderr, "Put the same recipients in the config.")
-		}
-		return nil
+		return c.recode(cmd.Context(), recipients, func(ed *store.Editor) (store.Recoded, error) { return recode(ed, recipients) })
 	}
 	return cmd
+}
+
+// recode encrypts the store anew, and says what that did. given are the
+// recipients of the command line.
+func (c *storeCLI) recode(ctx context.Context, given []string, recode func(*store.Editor) (store.Recoded, error)) error {
+	o := c.options()
+	o.GivenRecipients = given
+	target, err := c.find(o)
+	if err != nil {
+		return err
+	}
+	var done store.Recoded
+	err = c.commit(ctx, target, func(ed *store.Editor) (err error) {
+		done, err = recode(ed)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(c.stdout, "files encrypted:", done.Files)
+	for _, recipient := range done.Removed {
+		c.warn("removed " + recipient + ", who has seen the values and can still open earlier commits; " +
+			`rotate them with "mintage store rotate"`)
+	}
+	if target.resource != nil {
+		fmt.Fprintln(c.stderr, "Put the same recipients in the config.")
+	}
+	return nil
 }
 
 func addRecipientFlag(cmd *cobra.Command, recipients *[]string) {

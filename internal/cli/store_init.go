@@ -31,6 +31,7 @@ A store that exists keeps its values and its id; one without an id, such as lok8
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			o := c.options()
+			o.GivenRecipients = recipients
 			if len(args) > 0 {
 				if c.path != "" {
 					return usageErrorf("give DIR or --store, not both")

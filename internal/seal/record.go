@@ -12,6 +12,7 @@ import (
 	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/build"
 	"mintage.dev/mintage/internal/input"
+	"mintage.dev/mintage/internal/keys"
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/seal/sopsdoc"
 	"mintage.dev/mintage/internal/store"
@@ -21,6 +22,7 @@ import (
 type Store interface {
 	Encrypted() bool
 	CanRead() bool
+	Encrypter() keys.Encrypter
 	Version(id store.ID) string
 	Sealed(name, namespace string) (store.Sealed, bool, error)
 	PutSealed(name, namespace string, s store.Sealed) error

@@ -93,7 +93,7 @@ func (s Sealer) seal(o *build.Object, makers []*input.Generator) error {
 		if _, err := io.ReadFull(s.Sys.Rand, r.Salt); err != nil {
 			return err
 		}
-		if r.Document, err = sopsdoc.Encrypt(data, recipients, s.Sys); err != nil {
+		if r.Document, err = sopsdoc.Encrypt(data, recipients, s.Store.Encrypter()); err != nil {
 			return err
 		}
 	}

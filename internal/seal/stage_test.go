@@ -6,10 +6,12 @@ import (
 	"testing"
 
 	"mintage.dev/mintage/internal/host"
+	"mintage.dev/mintage/internal/keys"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/seal"
 	"mintage.dev/mintage/internal/stagetest"
 	"mintage.dev/mintage/internal/store"
+	"mintage.dev/mintage/internal/system"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
@@ -23,6 +25,8 @@ type oneRecord struct {
 func (*oneRecord) Encrypted() bool         { return true }
 func (s *oneRecord) CanRead() bool         { return !s.keyless }
 func (*oneRecord) Version(store.ID) string { return "" }
+
+func (*oneRecord) Encrypter() keys.Encrypter { return keys.Encrypter{Sys: system.Real()} }
 
 func (s *oneRecord) Sealed(_, _ string) (store.Sealed, bool, error) {
 	return s.sealed, s.sealed.Public != nil, nil

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"sync"
 
-	"filippo.io/age"
-
 	"mintage.dev/mintage/internal/keys"
 )
 
@@ -31,8 +29,8 @@ var errWrongIdentity = errors.New("is encrypted for other recipients")
 
 // ageCipher is the Cipher of an encrypted store.
 type ageCipher struct {
-	recipients []age.Recipient
-	keyring    func() (keys.Keyring, error)
+	recipients []keys.Recipient
+	encrypter  keys.Encrypter
 	files      *files
 	// known holds plaintexts by ciphertext, so that a run needs no identity for
 	// what it has minted itself.
@@ -41,7 +39,7 @@ type ageCipher struct {
 }
 
 func (c *ageCipher) Encrypt(plain []byte) ([]byte, error) {
-	content, err := keys.Encrypt(plain, c.recipients...)
+	content, err := c.encrypter.Encrypt(plain, c.recipients...)
 	if err != nil {
 		return nil, fmt.Errorf("a value can't be encrypted: %w", err)
 	}
@@ -56,14 +54,19 @@ func (c *ageCipher) Decrypt(name string, content []byte) ([]byte, error) {
 	if !keys.IsEncrypted(content) {
 		return nil, c.files.damaged(name, content)
 	}
-	ring, err := c.keyring()
+	ring, err := c.encrypter.Keyring()
 	if err != nil {
 		return nil, err
 	}
-	switch plain, err := ring.Decrypt(content); {
+	plain, err := ring.Decrypt(content)
+	switch _, unusable := errors.AsType[keys.UnusableError](err); {
 	case err == nil:
 		c.known.Store(string(content), plain)
 		return plain, nil
+	case unusable && ring.Chosen:
+		return nil, fmt.Errorf("%s can't be decrypted: %w", name, err)
+	case unusable:
+		return nil, fmt.Errorf("%s is encrypted, and %w that works: %w", name, ErrNoIdentity, err)
 	case !errors.Is(err, keys.ErrNoMatch):
 		return nil, c.files.damaged(name, content)
 	case ring.Chosen:
@@ -79,12 +82,8 @@ func (c *ageCipher) Decrypt(name string, content []byte) ([]byte, error) {
 // Decrypt says what is wrong. sops's default file counts only if it fits.
 func (c *ageCipher) CanDecrypt() bool {
 	if c.canDecrypt == nil {
-		ring, err := c.keyring()
-		if c.canDecrypt = new(err != nil || ring.Chosen); !*c.canDecrypt && len(ring.Places) > 0 {
-			probe, _ := keys.Encrypt(nil, c.recipients...) // a probe that failed doesn't decrypt
-			_, err = ring.Decrypt(probe)
-			*c.canDecrypt = err == nil
-		}
+		ring, err := c.encrypter.Keyring()
+		c.canDecrypt = new(err != nil || ring.Chosen || len(ring.Places) > 0 && ring.Fits(c.recipients))
 	}
 	return *c.canDecrypt
 }

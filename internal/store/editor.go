@@ -18,6 +18,9 @@ type Editor struct {
 // ID returns the store's id, or "".
 func (ed *Editor) ID() string { return ed.vol.header.ID }
 
+// Recipients returns the public keys that the store is encrypted to, sorted.
+func (ed *Editor) Recipients() []string { return slices.Clone(ed.vol.header.Recipients) }
+
 // Init gives the store an id, a random one if id is "". A store that has one
 // keeps it.
 func (ed *Editor) Init(id string) (err error) {

@@ -3,6 +3,8 @@ package store
 import (
 	"bytes"
 	"cmp"
+
+	"mintage.dev/mintage/internal/keys"
 )
 
 // Sealed is what the store keeps of a sealed Secret.
@@ -35,6 +37,9 @@ func (tx *Tx) Sealed(name, namespace string) (Sealed, bool, error) {
 	}
 	return s, err == nil, err
 }
+
+// Encrypter encrypts to recipients under the user's identities and approvals.
+func (tx *Tx) Encrypter() keys.Encrypter { return tx.vol.store.encrypter }
 
 // PutSealed keeps s for a Secret, unless it is already so.
 func (tx *Tx) PutSealed(name, namespace string, s Sealed) error {

@@ -30,6 +30,8 @@ type Options struct {
 	Recipients   []string // from the config
 	// Batch, if set, takes the commits in place of the store.
 	Batch *Batch
+	// GivenRecipients are those of the command line, whose plugins need no approval.
+	GivenRecipients []string
 	// AcceptForeign opens a Store whose values came from upstream.
 	AcceptForeign bool
 	// Companions returns the keys that a command changes when it is given one that
@@ -39,10 +41,10 @@ type Options struct {
 
 // Store is a store that is opened on first need.
 type Store struct {
-	options Options
-	backend Backend
-	pkg     *Package // nil unless the store is in a package
-	keyring func() (keys.Keyring, error)
+	options   Options
+	backend   Backend
+	pkg       *Package // nil unless the store is in a package
+	encrypter keys.Encrypter
 }
 
 func newStore(b Backend, o Options) *Store {
@@ -50,7 +52,7 @@ func newStore(b Backend, o Options) *Store {
 	if o.Batch != nil {
 		b = inBatch{b, o.Batch}
 	}
-	return &Store{options: o, backend: b, keyring: sync.OnceValues(find)}
+	return &Store{options: o, backend: b, encrypter: keys.Encrypter{Sys: o.Sys, Root: o.Root, Keyring: sync.OnceValues(find), Given: o.GivenRecipients}}
 }
 
 // Check fails unless the store has the id that each config demands. If none

@@ -35,7 +35,7 @@ type Tx struct {
 
 func (s *Store) newTx(ctx context.Context, m mode) *Tx {
 	f := &files{backend: s.backend, fetched: map[string][]byte{}, changes: folder.Changes{}}
-	v := &volume{store: s, files: f, cipher: noCipher{}, age: &ageCipher{keyring: s.keyring, files: f}}
+	v := &volume{store: s, files: f, cipher: noCipher{}, age: &ageCipher{encrypter: s.encrypter, files: f}}
 	open := sync.OnceFunc(func() {
 		var err error
 		if f.fail(v.open(ctx, m == writing)); f.err == nil && m != reading {

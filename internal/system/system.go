@@ -33,6 +33,8 @@ type System struct {
 	Now  func() time.Time
 	// Progress receives progress lines. It is nil unless a person is watching.
 	Progress io.Writer
+	// MayAsk allows asking for a passphrase or a PIN, if there is a terminal.
+	MayAsk bool
 }
 
 // Real returns the surroundings of this process.
@@ -41,7 +43,7 @@ func Real() System {
 	if err != nil {
 		dir = "."
 	}
-	return System{Environ: os.Environ(), Dir: dir, Rand: rand.Reader, Now: time.Now}
+	return System{Environ: os.Environ(), Dir: dir, Rand: rand.Reader, Now: time.Now, MayAsk: true}
 }
 
 // LookupEnv returns a variable's value and whether it is set.

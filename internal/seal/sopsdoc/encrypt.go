@@ -17,7 +17,6 @@ import (
 	"filippo.io/age/armor"
 
 	"mintage.dev/mintage/internal/keys"
-	"mintage.dev/mintage/internal/system"
 )
 
 // SOPS uses AES-256-GCM with a long nonce.
@@ -28,7 +27,8 @@ const (
 
 // Encrypt seals a Secret's data, whose values are in base64, to the recipients.
 // Every call gives other ciphertext, so keep the result to keep the name.
-func Encrypt(data map[string]string, recipients []string, sys system.System) (*Document, error) {
+func Encrypt(data map[string]string, recipients []string, encrypter keys.Encrypter) (*Document, error) {
+	sys := encrypter.Sys
 	if len(recipients) == 0 {
 		return nil, errors.New("there is nobody to seal to; list at least one recipient")
 	}
@@ -38,7 +38,7 @@ func Encrypt(data map[string]string, recipients []string, sys system.System) (*D
 	}
 	doc := &Document{LastModified: sys.Now().UTC().Format(time.RFC3339)}
 	for i, recipient := range recipients {
-		key, err := wrapKey(dataKey, recipient)
+		key, err := wrapKey(dataKey, recipient, encrypter)
 		if err != nil {
 			return nil, fmt.Errorf("recipient %d: %w", i+1, err)
 		}
@@ -51,14 +51,14 @@ func Encrypt(data map[string]string, recipients []string, sys system.System) (*D
 }
 
 // wrapKey encrypts the data key to one recipient.
-func wrapKey(dataKey []byte, text string) (WrappedKey, error) {
+func wrapKey(dataKey []byte, text string, encrypter keys.Encrypter) (WrappedKey, error) {
 	recipient, err := keys.ParseRecipient(text)
 	if err != nil {
 		return WrappedKey{}, err
 	}
 	var file strings.Builder
 	armored := armor.NewWriter(&file)
-	wrapped, err := keys.Encrypt(dataKey, recipient)
+	wrapped, err := encrypter.Encrypt(dataKey, recipient)
 	_, writeErr := armored.Write(wrapped)
 	err = errors.Join(err, writeErr, armored.Close())
 	return WrappedKey{Recipient: strings.TrimSpace(text), File: file.String()}, err

@@ -48,7 +48,7 @@ func manifest(t *testing.T, sealed *Document) string {
 
 func sealFor(t *testing.T, data map[string]string, recipients ...string) *Document {
 	t.Helper()
-	sealed, err := Encrypt(data, recipients, system.Real())
+	sealed, err := Encrypt(data, recipients, keys.Encrypter{Sys: system.Real()})
 	must(t, err)
 	return sealed
 }
@@ -181,14 +181,14 @@ func TestBadRecipientsAreRefusedAndNotRepeated(t *testing.T) {
 		"ssh-dss AAAA":                        "not an Ed25519 key",
 		"hunter2":                             "no known kind",
 	} {
-		_, encryptErr := Encrypt(nil, []string{good, text}, system.Real())
+		_, encryptErr := Encrypt(nil, []string{good, text}, keys.Encrypter{Sys: system.Real()})
 		for _, err := range []error{keys.CheckRecipient(text), encryptErr} {
 			if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), text) {
 				t.Errorf("%q: %v, want %q", text, err, want)
 			}
 		}
 	}
-	if _, err := Encrypt(nil, nil, system.Real()); err == nil {
+	if _, err := Encrypt(nil, nil, keys.Encrypter{Sys: system.Real()}); err == nil {
 		t.Error("sealed to nobody")
 	}
 }
@@ -197,7 +197,7 @@ func TestNothingIsSealedWithoutRandomness(t *testing.T) {
 	_, recipient := withIdentity(t)
 	sys, broken := system.Real(), errors.New("broken")
 	sys.Rand = iotest.ErrReader(broken)
-	if _, err := Encrypt(awkwardData(), []string{recipient}, sys); !errors.Is(err, broken) {
+	if _, err := Encrypt(awkwardData(), []string{recipient}, keys.Encrypter{Sys: sys}); !errors.Is(err, broken) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"mintage.dev/mintage/internal/allow"
+	"mintage.dev/mintage/internal/keys"
+	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/spec"
+	"mintage.dev/mintage/internal/store"
+)
+
+// pluginRequests lists the age plugins among a config's recipients. root is the
+// folder that is rendered.
+func pluginRequests(config *spec.Config, root string) []allow.Request {
+	requests := recipientRequests(config.Settings.Recipients, config.At.Child("recipients"), root)
+	if seal := config.Settings.Seal; seal != nil {
+		requests = append(requests, recipientRequests(seal.Recipients, config.At.Child("seal"), root)...)
+	}
+	return requests
+}
+
+// storeRequests lists the age plugins among the recipients of the stores that
+// renders of these folders would use. dir is the flag --store.
+func (a *app) storeRequests(ctx context.Context, dir string, roots []string) (requests []allow.Request) {
+	for _, root := range slices.Compact(slices.Sorted(slices.Values(roots))) {
+		c := &storeCLI{app: a, path: dir, root: root}
+		target, err := c.find(c.options())
+		if err != nil {
+			continue // a store that is missing or broken is for a render to report
+		}
+		var recipients []string
+		_, _ = target.open().View(ctx, func(ed *store.Editor) error {
+			recipients = ed.Recipients()
+			return nil
+		})
+		requests = append(requests, recipientRequests(recipients, report.Place{File: "the store of " + root}, root)...)
+	}
+	return requests
+}
+
+func recipientRequests(recipients []string, at report.Place, root string) (requests []allow.Request) {
+	for _, need := range keys.Needs(recipients) {
+		requests = append(requests, allow.Request{Need: need, At: at, Dir: root})
+	}
+	return requests
+}
