@@ -2,8 +2,10 @@ package generators
 
 import (
 	"bytes"
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"mintage.dev/mintage/internal/allow"
@@ -107,7 +109,9 @@ func standInOutput(t *task, b *spec.Bash) ([]byte, error) {
 			return last.Bytes, err
 		}
 	}
-	return []byte("stand-in"), nil
+	standIn := make([]byte, 16)
+	_, err := io.ReadFull(t.Sys.Rand, standIn)
+	return hex.AppendEncode(nil, standIn), err
 }
 
 func runApproved(t *task, b *spec.Bash) ([]byte, error) {

@@ -51,6 +51,7 @@ type Request struct {
 // Require returns an error that says how to approve a need, unless it is
 // approved for dir. root is the folder of the package that has the need.
 func Require(sys system.System, root, dir string, need Need) error {
+	root, dir = sys.Copy.Original(root), sys.Copy.Original(dir)
 	approvals, err := Open(sys, root)
 	if err != nil || approvals.Allows(dir, need) {
 		return err

@@ -51,6 +51,14 @@ type Ciphertext interface {
 	AppendTo(doc *yaml.Node)
 }
 
+// SealedValue is what a run knows of one value's ciphertext.
+type SealedValue struct {
+	// Plaintext is nil if the run could not read it.
+	Plaintext []byte
+	// Version, if known, is the same for all ciphertexts of one value.
+	Version string
+}
+
 // IsLok8s reports whether the object must look as lok8s's plugin would have made it.
 func (o *Object) IsLok8s() bool { return o.Base == nil && o.Makers[0].Lok8s }
 

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/term"
 
+	"mintage.dev/mintage/internal/display"
 	"mintage.dev/mintage/internal/job"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/system"
@@ -20,6 +21,8 @@ const (
 	exitDone   = 0
 	exitFailed = 1
 	exitUsage  = 2
+	// exitFindings answers --exit-code.
+	exitFindings = 3
 )
 
 // stdinName stands for a file's name in messages.
@@ -66,6 +69,9 @@ func (a *app) exitStatus(err error) int {
 	if err == nil {
 		return exitDone
 	}
+	if errors.Is(err, errFindings) {
+		return exitFindings
+	}
 	if !errors.Is(err, errReported) {
 		fmt.Fprintf(a.stderr, "error: %v\n", err)
 	}
@@ -74,6 +80,9 @@ func (a *app) exitStatus(err error) int {
 
 // errReported fails a command whose problems have been printed.
 var errReported = errors.New("the run failed")
+
+// errFindings ends a command that found what --exit-code asks about.
+var errFindings = errors.New("there are findings")
 
 // finish prints a log, and returns an error if the log holds one.
 func (a *app) finish(log *report.Log) error {
@@ -87,4 +96,10 @@ func (a *app) finish(log *report.Log) error {
 func (a *app) stdinIsTerminal() bool {
 	file, ok := a.stdin.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// terminal says whether standard output takes colours.
+func (a *app) terminal() display.Terminal {
+	file, ok := a.stdout.(*os.File)
+	return display.Terminal{Coloured: ok && term.IsTerminal(int(file.Fd())) && a.sys.Getenv("NO_COLOR") == "" && a.sys.Getenv("TERM") != "dumb"}
 }

@@ -11,7 +11,6 @@ import (
 	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/job"
 	"mintage.dev/mintage/internal/outdir"
-	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/store"
 	"mintage.dev/mintage/internal/system"
 )
@@ -21,29 +20,12 @@ type outputDir struct {
 	path string // absolute, with links followed
 }
 
-// renderToDir renders a target into the folder dir.
-func renderToDir(ctx context.Context, t *target, dir string, log *report.Log) error {
-	j, walked := t.job, ""
-	if path := j.Sys.Abs(t.path); t.path != "-" {
-		if j.Folder = rootOf(path); j.Folder == path && !t.isKustomization() {
-			walked = path
-		}
+// newOutputDir refuses what is known before the render.
+func newOutputDir(t *target, j *job.Job) (outputDir, error) {
+	dir, walked := t.outDir, "" // the folder whose manifests the render reads
+	if j.Folder == j.Sys.Abs(t.path) && !t.isKustomization() {
+		walked = j.Folder
 	}
-	out, err := newOutputDir(&j, dir, walked)
-	if err != nil {
-		return err
-	}
-	plan := t.plan(ctx, log)
-	if plan == nil {
-		return nil
-	}
-	defer plan.Close()
-	return out.commit(ctx, plan.Plan)
-}
-
-// newOutputDir refuses what is known before the render. walked is the folder whose
-// manifests the render reads, or "".
-func newOutputDir(j *job.Job, dir, walked string) (outputDir, error) {
 	out := outputDir{system.WithoutLinks(j.Sys.Abs(dir))}
 	if !input.OutputsSecrets(*j) {
 		return out, errors.New("--output-dir writes a folder to deploy, and with MINTAGE_SECRETS or lok8s's switches set it would lack the real Secrets; unset them")

@@ -28,16 +28,12 @@ sealed. In that folder it replaces and removes only the files that it wrote befo
   helm template shop ./chart -n shop | mintage render - -n shop --config mintage.yaml`,
 	}
 	t := a.newTarget(cmd)
-	outDir := cmd.Flags().String("output-dir", "", "write a file for each object and a kustomization.yaml into `DIR`, to commit")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := t.choose(args); err != nil {
 			return err
 		}
-		if cmd.Flags().Changed("output-dir") && (t.inPlace || *outDir == "") {
-			return usageErrorf("--output-dir needs a folder's name, and doesn't go with --in-place")
-		}
 		var log report.Log
-		if err := a.render(cmd.Context(), t, *outDir, &log); err != nil {
+		if err := a.render(cmd.Context(), t, &log); err != nil {
 			log.Errorf(report.Place{}, "%v", err)
 		}
 		return a.finish(&log)
@@ -45,16 +41,13 @@ sealed. In that folder it replaces and removes only the files that it wrote befo
 	return cmd
 }
 
-func (a *app) render(ctx context.Context, t *target, outDir string, log *report.Log) error {
-	if outDir != "" {
-		return renderToDir(ctx, t, outDir, log)
-	}
+func (a *app) render(ctx context.Context, t *target, log *report.Log) error {
 	plan := t.plan(ctx, log)
 	if plan == nil {
 		return nil
 	}
 	defer plan.Close()
-	if err := plan.Commit(ctx); err != nil || t.inPlace {
+	if err := plan.Commit(ctx); err != nil || t.inPlace || t.outDir != "" {
 		return err
 	}
 	return manifest.Print(a.stdout, plan.Items)

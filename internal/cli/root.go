@@ -32,6 +32,8 @@ config file it is a kustomize exec plugin. Without either, start with "mintage r
 		a.storeCommand(),
 		a.allowCommand(),
 		a.renderCommand(),
+		a.planCommand(),
+		a.mintCommand(),
 		a.pluginCommand(),
 		a.referencesCommand(),
 		a.schemaCommand(),

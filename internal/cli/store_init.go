@@ -96,6 +96,7 @@ func (c *storeCLI) printInit(target *storeTarget, id string) {
 		id = `"` + id + `"`
 	}
 	fmt.Fprintln(c.stdout, "storeId:", id)
+	fmt.Fprintln(c.stderr, `For production, add "frozen: true" too. No render then mints, and "mintage mint" does after showing its plan.`)
 }
 
 func (c *storeCLI) adoptCommand() *cobra.Command {

@@ -31,6 +31,9 @@ type target struct {
 	job     job.Job
 	configs []string
 	inPlace bool
+	outDir  string
+	// keepsEarlierOutput asks for targetPlan.earlierOutput.
+	keepsEarlierOutput bool
 	// path is a folder, a file or "-". It is the folder of -k if that was given.
 	path      string
 	kustomize kustomizeFlags
@@ -42,6 +45,7 @@ func (a *app) newTarget(cmd *cobra.Command) *target {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&t.configs, "config", nil, "also run the configs in `FILE`; may be repeated")
 	flags.BoolVar(&t.inPlace, "in-place", false, "write the result into the files, as kpt does")
+	flags.Var((*nonEmpty)(&t.outDir), "output-dir", "write a file for each object and a kustomization.yaml into `DIR`, to commit")
 	flags.StringVarP(&t.job.Namespace, "namespace", "n", "", "the `NAMESPACE` of resources that write none; give kubectl the same")
 	t.job.AddFlags(flags)
 	t.kustomize.add(flags)
@@ -57,6 +61,8 @@ func (t *target) choose(args []string) (err error) {
 	switch {
 	case t.inPlace && t.isKustomization():
 		return usageErrorf("--in-place needs plain files, since a kustomization's output has none of its own")
+	case t.inPlace && t.outDir != "":
+		return usageErrorf("--output-dir doesn't go with --in-place")
 	case t.inPlace && t.path == "-":
 		return usageErrorf("--in-place needs a folder or a file, not standard input")
 	case t.job.Namespace != "":
@@ -73,8 +79,12 @@ func (t *target) isKustomization() bool { return t.kustomize.folder != "" }
 type targetPlan struct {
 	*engine.Plan
 	// pkg is nil unless the plan is to be written into its files.
-	pkg    *manifest.Package
-	unlock func()
+	pkg *manifest.Package
+	// out is nil unless the plan is to be written into a folder of its own.
+	out *outputDir
+	// earlierOutput is what the last run wrote to either. It is nil if none did or will.
+	earlierOutput []*yaml.RNode
+	unlock        func()
 }
 
 // plan renders the target, and stores nothing. It returns nil after logging an
@@ -89,6 +99,14 @@ func (t *target) plan(ctx context.Context, log *report.Log) *targetPlan {
 		j.Host, j.Folder = host.EditFiles, rootOf(j.Sys.Abs(t.path))
 	default:
 		j.Host, j.Folder = host.PrintFiles, rootOf(j.Sys.Abs(t.path))
+	}
+	if t.outDir != "" {
+		out, err := newOutputDir(t, &j)
+		if err != nil {
+			log.Errorf(report.Place{}, "%v", err)
+			return nil
+		}
+		p.out = &out
 	}
 	if t.inPlace && !j.Preview {
 		unlock, err := lockFolder(ctx, j.Folder)
@@ -108,6 +126,9 @@ func (t *target) plan(ctx context.Context, log *report.Log) *targetPlan {
 	for _, file := range t.configs {
 		t.app.addConfigs(&j, file, log)
 	}
+	if t.keepsEarlierOutput {
+		p.earlierOutput = p.readEarlierOutput(j, log)
+	}
 	switch {
 	case log.Failed():
 	case t.isKustomization():
@@ -125,6 +146,9 @@ func (t *target) plan(ctx context.Context, log *report.Log) *targetPlan {
 // Commit stores the plan, and in place writes its items into the package. The
 // files are prepared first, so that nothing is stored if they can't be written.
 func (p *targetPlan) Commit(ctx context.Context) error {
+	if p.out != nil {
+		return p.out.commit(ctx, p.Plan)
+	}
 	if p.pkg == nil {
 		return p.Plan.Commit(ctx)
 	}

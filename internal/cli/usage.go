@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -55,4 +56,18 @@ func unknownCommand(cmd *cobra.Command, name string) error {
 		return usageErrorf("unknown command %q; did you mean %s?", name, strings.Join(near, " or "))
 	}
 	return usageErrorf("unknown command %q", name)
+}
+
+// nonEmpty is a flag that refuses "", so that an unset variable in a script
+// doesn't pass for leaving the flag out.
+type nonEmpty string
+
+func (s *nonEmpty) String() string { return string(*s) }
+func (s *nonEmpty) Type() string   { return "string" }
+
+func (s *nonEmpty) Set(value string) error {
+	if *s = nonEmpty(value); value == "" {
+		return errors.New("give it a value, or leave it out")
+	}
+	return nil
 }

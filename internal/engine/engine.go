@@ -59,7 +59,7 @@ func render(ctx context.Context, j job.Job, memory *generators.Memory, log *repo
 	link.Stamp(graph, settings.Provenance, log)
 
 	plan := &Plan{Items: output(resources, in.Host), Values: tx.Changes(), Read: in.FilesRead(), tx: tx, memory: memory, log: log}
-	plan.Objects = objectChanges(plan.Values, named, graph)
+	plan.Objects, plan.References = objectChanges(plan.Values, named), settings.References
 	return plan.finish(ctx, j.Strict, settings.StoreInPackage && !j.Preview)
 }
 

@@ -44,9 +44,7 @@ func (g *Group) Render(ctx context.Context, j job.Job, log *report.Log) *Plan {
 		return nil
 	}
 	for _, change := range plan.Objects {
-		if change.item != nil {
-			change.item.SetAnnotation(changedKeys+strconv.Itoa(len(g.parts)), strings.Join(change.Keys, ","))
-		}
+		change.item.SetAnnotation(changedKeys+strconv.Itoa(len(g.parts)), strconv.FormatBool(change.IsNew)+":"+strings.Join(change.Keys, ","))
 	}
 	g.parts = append(g.parts, plan)
 	return plan
@@ -56,7 +54,7 @@ func (g *Group) Render(ctx context.Context, j job.Job, log *report.Log) *Plan {
 // The last run must have seen every object. Closing the plan closes the stores.
 func (g *Group) Plan(items []*yaml.RNode, log *report.Log) *Plan {
 	last := g.parts[len(g.parts)-1]
-	plan := &Plan{Items: items, Objects: last.Objects, Parts: g.parts, batch: g.Stores, memory: last.memory, log: log}
+	plan := &Plan{Items: items, Objects: last.Objects, References: last.References, Parts: g.parts, batch: g.Stores, memory: last.memory, log: log}
 	for _, part := range g.parts {
 		plan.Values, plan.minted = append(plan.Values, part.Values...), append(plan.minted, part.minted...)
 		plan.Read = append(plan.Read, part.Read...)
@@ -71,12 +69,15 @@ func (g *Group) Plan(items []*yaml.RNode, log *report.Log) *Plan {
 	return plan
 }
 
-// keysChangedEarlier returns the keys of an object that earlier runs of a group have changed.
-func keysChangedEarlier(doc *yaml.Node) (keys []string) {
+// changedEarlier returns the keys of an object that earlier runs of a group have
+// changed, and whether it was new to all of them.
+func changedEarlier(doc *yaml.Node) (keys []string, isNew bool) {
+	isNew = true
 	for key, value := range node.Fields(node.Get(doc, "metadata", "annotations")) {
 		if strings.HasPrefix(key, changedKeys) {
-			keys = slices.Concat(keys, strings.Split(value.Value, ","))
+			wasNew, list, _ := strings.Cut(value.Value, ":")
+			keys, isNew = slices.Concat(keys, strings.Split(list, ",")), isNew && wasNew == "true"
 		}
 	}
-	return keys
+	return keys, isNew
 }

@@ -9,9 +9,9 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"mintage.dev/mintage/generators"
+	"mintage.dev/mintage/internal/build"
 	"mintage.dev/mintage/internal/input"
-	"mintage.dev/mintage/internal/lineage"
-	"mintage.dev/mintage/internal/link"
+	"mintage.dev/mintage/internal/refs"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/store"
@@ -24,6 +24,10 @@ type Plan struct {
 	Values []store.Change
 	// Objects are those that hold a value which changes.
 	Objects []ObjectChange
+	// Sealed tells what the run knows of sealed values, by their ciphertexts.
+	Sealed map[string]build.SealedValue
+	// References is the table by which the run found references.
+	References *refs.Table
 	// Read are the absolute paths of the files that the run has read.
 	Read []string
 	// Parts are the plans of the single runs, if this is the plan of a Group.
@@ -35,16 +39,6 @@ type Plan struct {
 	minted []store.ID
 	memory *generators.Memory
 	log    *report.Log
-}
-
-// ObjectChange names an object by its plain name, since a Secret's suffix is a
-// digest of its values.
-type ObjectChange struct {
-	report.Resource
-	Keys  []string
-	Users []report.Resource
-
-	item *input.Resource // nil if the object is left out of the output
 }
 
 // finish returns the plan, or nil if the run has failed. A store in the package is
@@ -113,31 +107,4 @@ func logMinted(minted []store.ID, log *report.Log) {
 	for _, secret := range slices.SortedFunc(maps.Keys(keys), byName) {
 		log.Infof(report.Place{Resource: secret}, "minted %s", strings.Join(input.SortedSet(keys[secret]), ", "))
 	}
-}
-
-func objectChanges(values []store.Change, named []*lineage.Named, graph *link.Graph) (changes []ObjectChange) {
-	changed := map[store.ID]bool{}
-	for _, change := range values {
-		changed[change.Normal()] = true
-	}
-	for _, n := range named {
-		var keys []string
-		if n.InOutput() {
-			keys = keysChangedEarlier(n.Item.Doc)
-		}
-		if n.Object != nil {
-			for _, m := range n.Object.Makers {
-				for _, value := range m.Values {
-					if slices.ContainsFunc(value.Stored, func(id store.ID) bool { return changed[id.Normal()] }) {
-						keys = append(keys, value.Key)
-					}
-				}
-			}
-		}
-		if len(keys) > 0 {
-			object := report.Resource{APIVersion: "v1", Kind: n.Kind, Name: n.Plain, Namespace: n.Namespace}
-			changes = append(changes, ObjectChange{object, input.SortedSet(keys), graph.UsersOf(n), n.Item})
-		}
-	}
-	return changes
 }

@@ -50,7 +50,7 @@ func (c *Copy) addTree(ctx context.Context, g git, commit, prefix string, pathsp
 			continue
 		}
 		// A submodule that is not checked out is empty in the work tree too.
-		inner := git{g.sys, filepath.Join(c.git.dir, e.name)}
+		inner := git{g.sys, g.program, filepath.Join(c.git.dir, e.name)}
 		if _, err := os.Lstat(filepath.Join(inner.dir, ".git")); err == nil {
 			if err := c.addTree(ctx, inner, e.object, e.name, nil); err != nil {
 				return fmt.Errorf("in the submodule %q: %w", e.name, err)

@@ -16,8 +16,8 @@ import (
 
 // git runs the user's git in a folder.
 type git struct {
-	sys system.System
-	dir string
+	sys          system.System
+	program, dir string
 }
 
 // command returns a git that runs no other program and opens no socket. The
@@ -26,7 +26,7 @@ type git struct {
 // committed inside another to bring a config of its own.
 func (g git) command(ctx context.Context, args ...string) *exec.Cmd {
 	settings := []string{"-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit", "--no-optional-locks", "--literal-pathspecs"}
-	cmd := exec.CommandContext(ctx, "git", slices.Concat(settings, args)...)
+	cmd := exec.CommandContext(ctx, g.program, slices.Concat(settings, args)...)
 	cmd.Dir = g.dir
 	cmd.Env = slices.DeleteFunc(slices.Clone(g.sys.Environ), func(variable string) bool {
 		// In a hook these are set, and may be relative to another folder.

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -20,26 +19,35 @@ type Copy struct {
 	ref    string
 	commit string
 	root   *os.Root
-	dir    string
+	// dir stands for the top of the work tree, and lies in temp.
+	dir, temp string
 }
 
 // Open finds the commit that ref names in the repository around a folder. The
 // caller must close the copy.
 func Open(ctx context.Context, sys system.System, folder, ref string) (*Copy, error) {
-	top, err := git{sys, folder}.output(ctx, "rev-parse", "--show-toplevel")
-	if errors.Is(err, exec.ErrNotFound) {
+	program, found := sys.FindProgram("git")
+	if !found {
 		return nil, errors.New("git is not on PATH; install it, or compare with --against FILE")
-	} else if err != nil {
+	}
+	top, err := git{sys, program, folder}.output(ctx, "rev-parse", "--show-toplevel")
+	if err != nil {
 		return nil, fmt.Errorf("%s is not in a Git work tree (%w); run this in a clone, or compare with --against FILE", folder, err)
 	}
-	c := &Copy{git: git{sys, filepath.FromSlash(strings.TrimSuffix(top, "\n"))}, ref: ref}
+	c := &Copy{git: git{sys, program, filepath.FromSlash(strings.TrimSuffix(top, "\n"))}, ref: ref}
 	commit, err := c.git.output(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
 	if err != nil {
 		return nil, fmt.Errorf("the repository %s has no commit called %q; check the name, and in a shallow clone fetch that branch first", c.git.dir, ref)
 	}
 	c.commit = strings.TrimSpace(commit)
 
-	if c.dir, err = os.MkdirTemp("", "mintage-base-"); err == nil {
+	// The copy lies as deep as the work tree, so that ".." means the same in both.
+	if c.temp, err = os.MkdirTemp("", "mintage-base-"); err == nil {
+		c.temp = system.WithoutLinks(c.temp)
+		c.dir = filepath.Join(c.temp, strings.TrimPrefix(c.git.dir, filepath.VolumeName(c.git.dir)))
+		err = os.MkdirAll(c.dir, 0o700)
+	}
+	if err == nil {
 		c.root, err = os.OpenRoot(c.dir)
 	}
 	if err != nil {
@@ -54,14 +62,16 @@ func (c *Copy) Close() {
 	if c.root != nil {
 		_ = c.root.Close()
 	}
-	_ = os.RemoveAll(c.dir)
+	_ = os.RemoveAll(c.temp)
 }
 
 // WorkTree returns the top of the work tree.
 func (c *Copy) WorkTree() string { return c.git.dir }
 
-// Dir returns the folder that stands for the top of the work tree.
-func (c *Copy) Dir() string { return c.dir }
+// Paths tells how paths of the copy relate to the originals.
+func (c *Copy) Paths() system.Copy {
+	return system.Copy{Dir: c.temp, Of: filepath.VolumeName(c.git.dir) + string(filepath.Separator)}
+}
 
 // Path returns what stands in the copy for an absolute path. One outside the
 // work tree stands for itself.
@@ -75,10 +85,7 @@ func (c *Copy) Path(path string) string {
 // inner returns a path from the top of the work tree, which git gives with its
 // links resolved.
 func (c *Copy) inner(path string) (string, bool) {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		path = real
-	}
-	inner, err := filepath.Rel(c.git.dir, path)
+	inner, err := filepath.Rel(c.git.dir, system.WithoutLinks(path))
 	return inner, err == nil && filepath.IsLocal(inner)
 }
 

@@ -36,7 +36,7 @@ func filesOf(t *testing.T, sys system.System, folder, ref string) (map[string]st
 	}
 	defer func() {
 		c.Close()
-		if _, err := os.Stat(c.Dir()); err == nil {
+		if _, err := os.Stat(c.Paths().Dir); err == nil {
 			t.Error("the copy outlives Close")
 		}
 	}()
@@ -44,9 +44,9 @@ func filesOf(t *testing.T, sys system.System, folder, ref string) (map[string]st
 		return nil, err
 	}
 	files := map[string]string{}
-	return files, fs.WalkDir(os.DirFS(c.Dir()), ".", func(name string, d fs.DirEntry, err error) error {
+	return files, fs.WalkDir(os.DirFS(c.Path(c.WorkTree())), ".", func(name string, d fs.DirEntry, err error) error {
 		if err == nil && !d.IsDir() {
-			content, _ := os.ReadFile(filepath.Join(c.Dir(), name))
+			content, _ := os.ReadFile(filepath.Join(c.Path(c.WorkTree()), name))
 			files[name] = strings.TrimSpace(string(content))
 		}
 		return err

@@ -3,6 +3,8 @@ package input
 import (
 	"strings"
 
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/node"
 )
@@ -39,3 +41,6 @@ func ownerOf(res *Resource) string {
 
 // IsConfigOwner reports whether an owner is a config, which wrote the whole object.
 func IsConfigOwner(owner string) bool { return strings.Contains(owner, "/") }
+
+// IsOutput reports whether a run has written or named an object.
+func IsOutput(doc *yaml.Node) bool { return ownerOf(&Resource{Doc: doc}) != "" }

@@ -18,15 +18,6 @@ type Graph struct {
 	usersOf map[*lineage.Named][]*user
 }
 
-// UsersOf returns the resources that use an object.
-func (g *Graph) UsersOf(o *lineage.Named) []report.Resource {
-	var users []report.Resource
-	for _, u := range g.usersOf[o] {
-		users = append(users, u.Resource.Resource)
-	}
-	return users
-}
-
 func (g *Graph) add(u *user, o *lineage.Named, ref refs.Ref) {
 	u.uses = append(u.uses, use{o, ref})
 	if users := g.usersOf[o]; len(users) == 0 || users[len(users)-1] != u {

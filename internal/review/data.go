@@ -16,7 +16,7 @@ type value struct {
 	bytes      string
 	isReadable bool
 	// These are set for a sealed value.
-	ciphertext, revision string
+	ciphertext, version string
 }
 
 // dataOf returns an object's values, however the manifest writes them.
@@ -31,7 +31,7 @@ func dataOf(r *resource, known ...*Manifests) map[string]value {
 		v := value{ciphertext: ciphertext}
 		for _, m := range known {
 			if s, ok := m.Sealed[ciphertext]; ok && !v.isReadable {
-				v.bytes, v.isReadable, v.revision = string(s.Plaintext), s.Plaintext != nil, s.Revision
+				v.bytes, v.isReadable, v.version = string(s.Plaintext), s.Plaintext != nil, s.Version
 			}
 		}
 		return v
@@ -68,8 +68,8 @@ func (v value) equal(other value) (isEqual, isSure bool) {
 		return v.bytes == other.bytes, true
 	case v.ciphertext == other.ciphertext:
 		return true, true
-	case v.revision != "" && other.revision != "":
-		return v.revision == other.revision, true
+	case v.version != "" && other.version != "":
+		return v.version == other.version, true
 	}
 	return false, false
 }

@@ -3,10 +3,12 @@ package review
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"mintage.dev/mintage/internal/build"
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/refs"
@@ -23,33 +25,19 @@ type Source struct {
 	// anyone's, and may leave whole kinds out.
 	Cluster bool
 	// Sealed tells what is known of each sealed value, by its ciphertext.
-	Sealed map[string]Sealed
-	// Fresh holds the data that comes from values which the run changes.
-	Fresh map[Datum]Freshness
+	Sealed map[string]build.SealedValue
+	// Fresh are the objects that hold values which the run changes.
+	Fresh []Fresh
 }
 
-// Sealed is what a run knows of a ciphertext.
-type Sealed struct {
-	// Plaintext is nil if the run could not read it.
-	Plaintext []byte
-	// Revision, if known, is the same for all ciphertexts of one value.
-	Revision string
+// Fresh is an object with the keys whose values a run changes.
+type Fresh struct {
+	Kind, Namespace, FullName string
+	// Keys are sorted.
+	Keys []string
+	// IsNew says that the store holds nothing of the object yet.
+	IsNew bool
 }
-
-// Datum is a key of an object with its bytes. Those of a minted value are
-// unique, so they find it again under whatever name kustomize gives the object.
-type Datum struct{ Key, Bytes string }
-
-// Freshness says whether a datum's object is known to have been made before.
-type Freshness int
-
-// The degrees of freshness.
-const (
-	// First says that the store holds nothing of the object yet.
-	First Freshness = iota + 1
-	// Later says that it does.
-	Later
-)
 
 // Manifests is a Source, indexed by plain name.
 type Manifests struct {
@@ -62,11 +50,42 @@ type Manifests struct {
 	uses      map[ID][]use // made on first need
 }
 
+// ReadBoth reads a baseline, which may be nil, and the output of a run. What the
+// baseline doesn't say of itself is taken from the run.
+func ReadBoth(baseline *Source, next Source) (before, after *Manifests) {
+	if baseline == nil {
+		return nil, Read(next)
+	}
+	old := *baseline
+	if next.Namespace == "" && old.Cluster {
+		next.Namespace = soleNamespace(old.Items)
+	}
+	old.Namespace, old.Table = next.Namespace, cmp.Or(old.Table, next.Table)
+	return Read(old), Read(next)
+}
+
+// soleNamespace returns the namespace that kubectl was in when it printed items,
+// and so will apply to, or "" if they are of several.
+func soleNamespace(items []*yaml.RNode) (sole string) {
+	for _, item := range items {
+		namespace := node.Text(item.YNode(), "metadata", "namespace")
+		if sole = cmp.Or(sole, namespace); namespace != "" && namespace != sole {
+			return ""
+		}
+	}
+	return sole
+}
+
 // Read indexes the resources that are meant for a cluster. It keeps their nodes.
 func Read(source Source) *Manifests {
 	m := &Manifests{Source: source, objects: map[ID][]*resource{}, resources: map[resourceKey][]*resource{}, kinds: map[string]bool{}}
+	namespace, fresh := cmp.Or(source.Namespace, "default"), map[ID]Fresh{}
+	for _, f := range source.Fresh {
+		fresh[ID{f.Kind, cmp.Or(f.Namespace, namespace), f.FullName}] = f
+	}
 	for _, item := range source.Items {
-		r := newResource(item.YNode(), cmp.Or(source.Namespace, "default"))
+		r := newResource(item.YNode(), namespace)
+		r.fresh = fresh[ID{r.Kind, r.Namespace, r.fullName}]
 		if local := r.annotation("config.kubernetes.io/local-config"); local != "" && local != "false" {
 			continue
 		}
@@ -112,6 +131,10 @@ func WithoutDigests(sides ...*Manifests) func(string) string {
 	}
 }
 
+// WithoutSuffixes is for a text about manifests that are not at hand. It takes
+// out all that looks like a suffix.
+func WithoutSuffixes(text string) string { return suffixes.ReplaceAllString(text, "") }
+
 // resource is one manifest. A SealedSecret goes by the Secret that it stands for.
 type resource struct {
 	ID
@@ -119,6 +142,7 @@ type resource struct {
 	doc   *yaml.Node
 	// fullName is Name with the suffix, which is "" or starts with a dash.
 	fullName, suffix string
+	fresh            Fresh
 	found            *refs.Found // made on first need
 }
 
@@ -148,6 +172,11 @@ func newResource(doc *yaml.Node, namespace string) *resource {
 		r.Name, r.suffix = plain, "-"+hash
 	}
 	return r
+}
+
+func (r *resource) isFresh(key string) bool {
+	_, found := slices.BinarySearch(r.fresh.Keys, key)
+	return found
 }
 
 func (r *resource) key() resourceKey { return resourceKey{r.group, r.ID} }

@@ -13,31 +13,21 @@ import (
 	"mintage.dev/mintage/internal/node"
 )
 
-// freshText stands in a diff for a value that is yet to be minted.
-const freshText = "(known once it is minted)\n"
+// freshText stands in a diff for a value that a preview has only made up.
+const freshText = "(a value from the store)\n"
 
 // objectsWithNewValues lists the objects that hold a value which the run changes.
 func objectsWithNewValues(after *Manifests) []Object {
-	if len(after.Fresh) == 0 {
-		return nil
-	}
 	var objects []Object
-	for id, generations := range after.objects {
-		o := Object{ID: id, Action: Create}
-		for _, r := range generations {
-			for key, v := range dataOf(r, after) {
-				freshness := after.Fresh[Datum{key, v.bytes}]
-				if freshness != 0 {
-					o.Keys = append(o.Keys, key)
-				}
-				if freshness == Later {
-					o.Action = Change
-				}
-			}
+	for _, r := range after.all {
+		if len(r.fresh.Keys) == 0 {
+			continue
 		}
-		if o.Keys = slices.Compact(slices.Sorted(slices.Values(o.Keys))); len(o.Keys) > 0 {
-			objects = append(objects, o)
+		o := Object{ID: r.ID, Action: Change, Keys: r.fresh.Keys}
+		if r.fresh.IsNew {
+			o.Action = Create
 		}
+		objects = append(objects, o)
 	}
 	return objects
 }
@@ -155,13 +145,13 @@ func (c comparison) compare(old, next *resource) Object {
 			if isEqual || !isSure && isSameGeneration {
 				continue
 			}
-			if !isSure && c.after.Fresh[Datum{key, after.bytes}] == 0 {
+			if !isSure && !next.isFresh(key) {
 				o.Uncertain = append(o.Uncertain, key)
 			}
 		}
 		o.Keys = append(o.Keys, key)
 		if o.Kind == naming.ConfigMap {
-			diffs.WriteString(diff(key, c.shown(key, was, c.before), c.shown(key, now, c.after)))
+			diffs.WriteString(diff(key, c.shown(old, was, key), c.shown(next, now, key)))
 		}
 	}
 	o.Diff = diffs.String()
@@ -175,11 +165,11 @@ func (c comparison) compare(old, next *resource) Object {
 }
 
 // shown returns a ConfigMap's value as its diff shows it, or nil if there is none.
-func (c comparison) shown(key string, data map[string]value, side *Manifests) *string {
+func (c comparison) shown(r *resource, data map[string]value, key string) *string {
 	switch v, ok := data[key]; {
 	case !ok:
 		return nil
-	case side.Fresh[Datum{key, v.bytes}] != 0:
+	case r.isFresh(key):
 		return new(freshText)
 	default:
 		return new(c.withoutDigests(v.bytes))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"mintage.dev/mintage/internal/display"
+	"mintage.dev/mintage/internal/store"
 )
 
 // Write prints the summary. Only text depends on the terminal.
@@ -109,19 +110,29 @@ func (s *Summary) total() string {
 }
 
 func (v Value) effect() Action {
-	if v.Reason == "new" {
+	if v.Reason == store.CauseNew {
 		return Create
 	}
 	return Change
 }
 
 var (
-	actionPhrases = map[string]string{"mint": "minted", "remake": "made again", "return": "returns to an earlier value"}
-	reasonPhrases = map[string]string{"token": "its rotate token changed", "rotated": "it was rotated", "input": "an input changed"}
+	actionPhrases = map[store.Action]string{
+		store.ActionMint:   "minted",
+		store.ActionRemake: "made again",
+		store.ActionReturn: "returns to an earlier value",
+		store.ActionUpdate: "read again",
+	}
+	reasonPhrases = map[store.Cause]string{
+		store.CauseToken:   "its rotate token changed",
+		store.CauseInput:   "an input changed",
+		store.CauseRenewed: "its config changed",
+		store.CauseDeleted: "its file is gone",
+	}
 )
 
 func (v Value) describe() string {
-	return cmp.Or(actionPhrases[v.Action], v.Action) + " (" + cmp.Or(reasonPhrases[v.Reason], v.Reason) + ")"
+	return fmt.Sprintf("%s (%s)", cmp.Or(actionPhrases[v.Action], string(v.Action)), cmp.Or(reasonPhrases[v.Reason], string(v.Reason)))
 }
 
 // describe says what happens to an object. quote shows a name as text.

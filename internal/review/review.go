@@ -8,6 +8,8 @@ package review
 import (
 	"cmp"
 	"slices"
+
+	"mintage.dev/mintage/internal/store"
 )
 
 // Summary is what "mintage plan" says. Programs read its JSON, so the fields
@@ -23,11 +25,11 @@ func (s *Summary) IsEmpty() bool { return len(s.Values)+len(s.Objects)+len(s.Res
 
 // Value is what would happen to an entry of the store.
 type Value struct {
-	Namespace string `json:"namespace"`
-	Secret    string `json:"secret"`
-	Key       string `json:"key"`
-	Action    string `json:"action"`
-	Reason    string `json:"reason"`
+	Namespace string       `json:"namespace"`
+	Secret    string       `json:"secret"`
+	Key       string       `json:"key"`
+	Action    store.Action `json:"action"`
+	Reason    store.Cause  `json:"reason"`
 }
 
 // ID names a resource, without a suffix and with its namespace spelled out.

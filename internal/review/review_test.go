@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"mintage.dev/mintage/internal/build"
 	"mintage.dev/mintage/internal/display"
 	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/refs"
@@ -67,7 +68,7 @@ func TestComparison(t *testing.T) {
 		name          string
 		cluster       bool
 		before, after []string
-		known         map[string]review.Sealed
+		known         map[string]build.SealedValue
 		want          string
 	}{
 		{
@@ -107,10 +108,10 @@ func TestComparison(t *testing.T) {
 			want:   "~ ConfigMap shop/app: changed (bin, k); --- a/bin; +++ b/bin; Binary data differs.; --- a/k; +++ b/k; @@ -1 +1 @@; -a db; +b db",
 		},
 		{
-			name:   "sealed values are told apart by their revisions",
+			name:   "sealed values are told apart by their versions",
 			before: []string{sealed("db-"+one, "c1", "c2")},
 			after:  []string{sealed("db-"+two, "c3", "c4")},
-			known:  map[string]review.Sealed{"c1": {Revision: "r"}, "c2": {Revision: "s"}, "c3": {Revision: "r"}, "c4": {Revision: "t"}},
+			known:  map[string]build.SealedValue{"c1": {Version: "r"}, "c2": {Version: "s"}, "c3": {Version: "r"}, "c4": {Version: "t"}},
 			want:   "~ Secret shop/db: changed (b)",
 		},
 		{
@@ -123,7 +124,7 @@ func TestComparison(t *testing.T) {
 			name: "a cluster has opened what is sealed", cluster: true,
 			before: []string{secret("db-"+one, "stringData: {a: x, b: y}"), secret("same-"+one, "stringData: {a: x, b: y}")},
 			after:  []string{sealed("db-"+two, "c1", "c2"), sealed("same-"+one, "c3", "c4")},
-			known:  map[string]review.Sealed{"c1": {Plaintext: []byte("x")}, "c2": {Plaintext: []byte("z")}},
+			known:  map[string]build.SealedValue{"c1": {Plaintext: []byte("x")}, "c2": {Plaintext: []byte("z")}},
 			want:   "~ Secret shop/db: changed (b)",
 		},
 		{

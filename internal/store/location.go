@@ -18,6 +18,16 @@ const imageDir = "/store"
 // Locate returns the path of the folder store, and what chose it: a flag, a
 // variable, or "" at the default location.
 func Locate(o Options) (dir, chosenBy string) {
+	dir, chosenBy = named(o)
+	if original := o.Sys.Copy.Original(dir); original != dir {
+		if _, err := os.Stat(filepath.Join(dir, headerFile)); err != nil {
+			return original, chosenBy // the commit doesn't have the store
+		}
+	}
+	return dir, chosenBy
+}
+
+func named(o Options) (dir, chosenBy string) {
 	if o.Dir != "" {
 		return o.Sys.Abs(o.Dir), "--store"
 	}

@@ -35,6 +35,8 @@ type System struct {
 	Progress io.Writer
 	// MayAsk allows asking for a passphrase or a PIN, if there is a terminal.
 	MayAsk bool
+	// Copy is set for a run on the files of another commit.
+	Copy Copy
 }
 
 // Real returns the surroundings of this process.

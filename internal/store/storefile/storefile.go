@@ -35,3 +35,6 @@ func isStore(dir, inUse string) bool {
 	b, bErr := os.Stat(inUse)
 	return aErr == nil && bErr == nil && os.SameFile(a, b)
 }
+
+// HasName reports whether a file or folder is named as those of a store are.
+func HasName(name string) bool { return name == private || strings.HasPrefix(name, valuePrefix) }

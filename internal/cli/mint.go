@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/review"
+)
+
+func (a *app) mintCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "mint [PATH | - | -k DIR]",
+		Short: "Show the plan, ask, and store the values",
+		Long: `Mint shows what "mintage plan" shows, asks, and then stores exactly that, or nothing. It prints
+no manifests.
+
+It mints although a config says "frozen: true". So in production, put storeId and "frozen: true"
+into the config: no render then mints, and every new value has been seen in a plan. --frozen,
+MINTAGE_FROZEN and LOK8S_SECRETS_NO_MINT stop this command too.`,
+		Example: `  mintage mint -k overlays/prod
+  mintage mint deploy/ --in-place --yes`,
+	}
+	m := &minter{planner: a.newPlanner(cmd)}
+	cmd.Flags().BoolVarP(&m.yes, "yes", "y", false, "don't ask; required when standard input is no terminal")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if !m.yes && !a.stdinIsTerminal() {
+			return usageErrorf(`there is no terminal to ask on, so nothing was stored; read "mintage plan", and then add --yes`)
+		}
+		if err := m.prepare(cmd.Context(), args); err != nil {
+			return err
+		}
+		return m.mint(cmd.Context())
+	}
+	return cmd
+}
+
+// minter stores a plan that the user has seen.
+type minter struct {
+	*planner
+	yes bool
+}
+
+func (m *minter) mint(ctx context.Context) error {
+	// While a person reads, no lock is held and no command has run.
+	var announced *review.Summary
+	if m.app.stdinIsTerminal() && m.path != "-" {
+		var err error
+		if announced, err = m.preview(ctx); err != nil {
+			return err
+		}
+		if !announced.IsEmpty() {
+			if err := m.confirm(ctx); err != nil {
+				return err
+			}
+		}
+	}
+
+	var log report.Log
+	run, err := m.run(ctx, *m.target, &log)
+	if err != nil {
+		return err
+	}
+	defer run.Close()
+	if !reflect.DeepEqual(run.summary, announced) {
+		if announced != nil {
+			fmt.Fprintln(m.app.stderr, "That plan no longer holds, since a file, the store or a command's output has changed. Nothing is stored yet. The plan is now:")
+		}
+		if err := m.show(run.summary); err != nil {
+			return err
+		}
+		if err := m.confirm(ctx); err != nil {
+			return err
+		}
+	}
+	if err := run.Commit(ctx); err != nil {
+		log.Errorf(report.Place{}, "%v", err)
+	}
+	return m.report(&log, run.withoutDigests)
+}
+
+var errDeclined = errors.New("the plan was not confirmed, so nothing was stored")
+
+func (m *minter) confirm(ctx context.Context) error {
+	if m.yes {
+		return nil
+	}
+	fmt.Fprint(m.app.stderr, "Store this? [y/N] ")
+	answer := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(m.app.stdin).ReadString('\n') // a terminal gives one line at a time
+		answer <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	select {
+	case word := <-answer:
+		if word == "y" || word == "yes" {
+			return nil
+		}
+	case <-ctx.Done():
+	}
+	return errDeclined
+}
