@@ -1,0 +1,122 @@
+// Package compose runs users' Go templates. They get Helm's usual functions, but
+// none that is random or reads the clock, the environment or the network. Time,
+// memory and output are bounded, and no error shows a value.
+package compose
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"text/template/parse"
+)
+
+// Template is a template that parses, and calls only functions that exist.
+type Template struct {
+	trees map[string]*parse.Tree
+	// calls has each function that it names, with the constants that it is called with.
+	calls     map[string][]string
+	constants map[string]bool
+}
+
+const mainName = "template"
+
+// Parse reads a template.
+func Parse(text string) (*Template, error) {
+	t := &Template{map[string]*parse.Tree{}, map[string][]string{}, map[string]bool{}}
+	tree := parse.New(mainName)
+	tree.Mode = parse.SkipFuncCheck
+	if _, err := tree.Parse(text, "", "", t.trees); err != nil {
+		return nil, syntaxError(err)
+	}
+	for _, tree := range t.trees {
+		t.prepare(tree.Root)
+		countSteps(tree.Root)
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.calls)) {
+		if !isFunction(name) {
+			return nil, fmt.Errorf("the template calls %q, which is not a function here; write .%[1]s for a variable, "+
+				"and use nothing that is random or reads the clock, the environment or the network", name)
+		}
+	}
+	return t, nil
+}
+
+// Calls reports whether the template names a function, and returns the constants
+// that it passes as the function's only argument.
+func (t *Template) Calls(function string) (arguments []string, ok bool) {
+	arguments, ok = t.calls[function]
+	return slices.Compact(slices.Sorted(slices.Values(arguments))), ok
+}
+
+// prepare notes what a node calls, and adds the calls that bound a run.
+func (t *Template) prepare(n parse.Node) {
+	var children []parse.Node
+	switch n := n.(type) {
+	case *parse.ListNode:
+		if n != nil {
+			children = n.Nodes
+		}
+	case *parse.ActionNode:
+		if t.prepare(n.Pipe); len(n.Pipe.Decl) == 0 {
+			n.Pipe.Cmds = append(n.Pipe.Cmds, callOf(printFunction, n.Pos))
+		}
+	case *parse.IfNode:
+		children = []parse.Node{n.Pipe, n.List, n.ElseList}
+	case *parse.WithNode:
+		children = []parse.Node{n.Pipe, n.List, n.ElseList}
+	case *parse.RangeNode:
+		children = []parse.Node{n.Pipe, n.List, n.ElseList}
+		defer countSteps(n.List)
+	case *parse.TemplateNode:
+		if n.Pipe != nil {
+			t.prepare(n.Pipe)
+		}
+	case *parse.PipeNode:
+		for _, command := range n.Cmds {
+			t.noteCall(command)
+			children = append(children, command.Args...)
+		}
+	case *parse.ChainNode:
+		t.prepare(n.Node)
+	case *parse.IdentifierNode:
+		t.calls[n.Ident] = slices.Clip(t.calls[n.Ident])
+	case *parse.StringNode:
+		t.constants[n.Text] = true
+	}
+	for _, child := range children {
+		t.prepare(child)
+	}
+}
+
+func (t *Template) noteCall(command *parse.CommandNode) {
+	if function, ok := command.Args[0].(*parse.IdentifierNode); ok && len(command.Args) == 2 {
+		if argument, ok := command.Args[1].(*parse.StringNode); ok {
+			t.calls[function.Ident] = append(t.calls[function.Ident], argument.Text)
+		}
+	}
+}
+
+// countSteps has the body of a loop or a template count each of its runs.
+func countSteps(body *parse.ListNode) {
+	pipe := &parse.PipeNode{NodeType: parse.NodePipe, Pos: body.Pos, Cmds: []*parse.CommandNode{callOf(stepFunction, body.Pos)}}
+	body.Nodes = slices.Insert(body.Nodes, 0, parse.Node(&parse.ActionNode{NodeType: parse.NodeAction, Pos: body.Pos, Pipe: pipe}))
+}
+
+func callOf(function string, at parse.Pos) *parse.CommandNode {
+	return &parse.CommandNode{NodeType: parse.NodeCommand, Pos: at, Args: []parse.Node{parse.NewIdentifier(function).SetPos(at)}}
+}
+
+// syntaxError keeps the parser's words only where they quote none of the text,
+// which may be a password that has braces.
+func syntaxError(err error) error {
+	cause := regexp.MustCompile(`: (unclosed (action|comment|left paren)|unterminated [a-z ]+|unexpected (EOF|\{\{\w+\}\})|missing value for \w+)`).FindString(err.Error())
+	return fmt.Errorf("%s can't be parsed%s; check its {{ and }}, and write {{ \"{{\" }} for braces of your own", lineOf(err), cause)
+}
+
+func lineOf(err error) string {
+	if found := regexp.MustCompile(`^template: ` + mainName + `:(\d+):`).FindStringSubmatch(err.Error()); found != nil {
+		return "line " + found[1] + " of the template"
+	}
+	return "the template"
+}

@@ -1,0 +1,130 @@
+package compose
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"text/template"
+
+	sprig "github.com/go-task/slim-sprig/v3"
+	"sigs.k8s.io/yaml"
+)
+
+// The functions that Parse adds to a template. A template can't name them itself.
+const (
+	stepFunction  = "mintageStep"
+	printFunction = "mintagePrint"
+)
+
+// builtIn are those of text/template that make no text.
+const builtIn = "and or not eq ne lt le gt ge len index slice"
+
+// fromSprig is a list, and not sprig's own choice of repeatable functions, which
+// has some that are random or read the clock.
+const fromSprig = `trunc trim upper lower title substr repeat trimAll trimSuffix trimPrefix contains hasPrefix hasSuffix
+	quote squote cat indent nindent replace plural sha1sum sha256sum adler32sum toString toStrings int int64 float64
+	split splitList splitn join sortAlpha until add add1 sub div mod mul max min ceil floor round
+	default empty coalesce all any compact ternary fromJson toJson toPrettyJson toRawJson typeOf typeIs kindOf kindIs deepEqual
+	base dir clean ext isAbs b64enc b32enc list tuple dict get set unset hasKey pluck pick omit dig
+	append prepend first rest last initial reverse uniq without has concat chunk
+	regexMatch regexFind regexFindAll regexReplaceAll regexReplaceAllLiteral regexSplit regexQuoteMeta urlParse urlJoin`
+
+// pure returns the functions that depend on their arguments alone.
+var pure = sync.OnceValue(func() template.FuncMap {
+	functions := template.FuncMap{
+		"print": fmt.Sprint, "printf": fmt.Sprintf, "println": fmt.Sprintln,
+		"html": template.HTMLEscaper, "js": template.JSEscaper, "urlquery": template.URLQueryEscaper,
+		"atoi": strconv.Atoi, "b64dec": decodeBase64, "keys": sortedKeys, "values": sortedValues,
+		"toYaml": toYAML, "fromYaml": fromYAML,
+	}
+	all := sprig.TxtFuncMap()
+	for name := range strings.FieldsSeq(fromSprig) {
+		// Where sprig has a form that fails in place of giving nothing, that one is used.
+		functions[name] = all[name]
+		if strict, ok := all["must"+strings.ToUpper(name[:1])+name[1:]]; ok {
+			functions[name] = strict
+		}
+	}
+	return functions
+})
+
+func isFunction(name string) bool {
+	return slices.Contains(strings.Fields(builtIn), name) || new(run).own()[name] != nil || pure()[name] != nil
+}
+
+// own returns the functions that need the run.
+func (r *run) own() template.FuncMap {
+	content := func(data []byte, err error) (string, error) { return string(data), err }
+	return template.FuncMap{
+		"secret":  func(name string) (string, error) { return content(read(r, "secret", r.in.Secret, name)) },
+		"file":    func(path string) (string, error) { return content(read(r, "file", r.in.File, path)) },
+		"glob":    func(pattern string) ([]string, error) { return read(r, "glob", r.in.Glob, pattern) },
+		"include": r.include,
+		"fail":    r.fail,
+		"required": func(message string, value any) (any, error) {
+			if value == nil || value == "" {
+				return r.fail(message)
+			}
+			return value, nil
+		},
+	}
+}
+
+// functions returns those that the template calls, each within the budget.
+func (r *run) functions() template.FuncMap {
+	functions, own := template.FuncMap{
+		stepFunction:  func() (string, error) { return "", r.spend(stepCost) },
+		printFunction: r.bounded(printFunction, printable),
+	}, r.own()
+	for name := range r.calls {
+		for _, from := range []template.FuncMap{own, pure()} {
+			if function, ok := from[name]; ok {
+				functions[name] = r.bounded(name, function)
+			}
+		}
+	}
+	return functions
+}
+
+// printable keeps the words "<no value>" out of the output.
+func printable(value any) (any, error) {
+	if value == nil {
+		return nil, told{errors.New("there is no value to print; set the variable, or give it a default")}
+	}
+	return value, nil
+}
+
+func decodeBase64(encoded string) (string, error) {
+	decoded, err := base64.StdEncoding.DecodeString(encoded)
+	return string(decoded), err
+}
+
+func sortedKeys(mappings ...map[string]any) (keys []string) {
+	for _, mapping := range mappings {
+		keys = slices.AppendSeq(keys, maps.Keys(mapping))
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+func sortedValues(mapping map[string]any) (values []any) {
+	for _, key := range sortedKeys(mapping) {
+		values = append(values, mapping[key])
+	}
+	return values
+}
+
+func toYAML(value any) (string, error) {
+	encoded, err := yaml.Marshal(value)
+	return strings.TrimSuffix(string(encoded), "\n"), err
+}
+
+func fromYAML(text string) (value any, err error) {
+	err = yaml.Unmarshal([]byte(text), &value)
+	return value, err
+}
