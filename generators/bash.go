@@ -2,10 +2,10 @@ package generators
 
 import (
 	"bytes"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
+	"slices"
+	"strings"
 	"time"
 
 	"mintage.dev/mintage/internal/allow"
@@ -20,9 +20,11 @@ const (
 	commandTimeout = 60 * time.Second
 )
 
+func init() { implement(bashEntry) }
+
 // CommandOf returns what a bash entry of a generator would run, for approval.
 func CommandOf(g Generator, b spec.Bash, files *Files) (allow.Command, error) {
-	command := allow.Command{Exec: b.Exec, File: b.File}
+	command := allow.Command{Exec: b.Exec, File: b.File, Variables: variablesOf(&b)}
 	var err error
 	if b.File != "" {
 		command.Script, err = files.read(g.Dir, b.File)
@@ -30,48 +32,97 @@ func CommandOf(g Generator, b spec.Bash, files *Files) (allow.Command, error) {
 	return command, err
 }
 
-func init() { implement(bashEntry) }
-
-func bashEntry(b *spec.Bash) entry {
-	return entry{minted: !b.Update, outside: true, dictates: pinOf(b), resolve: single(func(t *task) (value, error) {
-		if b.Update && !t.Sys.InImage() {
-			return storedValue(freshOutput(t, b))
+// variablesOf says which value each variable gets. Approvals depend on this text.
+func variablesOf(b *spec.Bash) (lines []string) {
+	for _, ref := range b.SecretRef {
+		id, which := targetOf(ref).Normal(), "value"
+		if ref.Previous {
+			which = "previous value"
 		}
-		return storedValue(storedOutput(t, b))
-	})}
+		lines = append(lines, fmt.Sprintf("%s=<the %s of %s/%s/%s>", ref.Key, which, id.Name, id.Namespace, id.Key))
+	}
+	return lines
 }
 
 func pinOf(b *spec.Bash) string { return allow.Command{Exec: b.Exec, File: b.File}.Pin() }
 
-func freshOutput(t *task, b *spec.Bash) (store.Value, error) {
-	printed, err := runOnce(t, b)
+// command is a bash entry with the values of its variables.
+type command struct {
+	*spec.Bash
+	inputs  []value
+	environ []string
+}
+
+// commandRun tells a command from all others of the run.
+type commandRun struct {
+	entry   *spec.Bash
+	environ string
+}
+
+func bashEntry(b *spec.Bash) entry {
+	return entry{minted: !b.Update, outside: true, dictates: pinOf(b) + strings.Join(variablesOf(b), ""), resolve: single(func(t *task) (value, error) {
+		c := command{Bash: b}
+		for _, ref := range b.SecretRef {
+			v, err := input(t, ref)
+			if err != nil {
+				return value{}, t.blocked(err)
+			} else if bytes.IndexByte(v.Bytes, 0) >= 0 {
+				return value{}, fmt.Errorf("the value for %s has a zero byte, which a variable can't hold; refer to one in hex or base64", ref.Key)
+			}
+			c.inputs, c.environ = append(c.inputs, v), append(c.environ, ref.Key+"="+string(v.Bytes))
+		}
+		resolve := c.storedOutput
+		if b.Update && !t.Sys.InImage() {
+			resolve = c.freshOutput
+		}
+		output, err := resolve(t)
+		return valueOf(output).madeFrom(c.inputs...), err
+	})}
+}
+
+func (c command) freshOutput(t *task) (store.Value, error) {
+	printed, err := c.runOnce(t)
 	if err != nil {
 		return store.Value{}, err
 	}
-	output, err := t.update(b.Key, bashSource, printed)
+	output, err := t.update(c.Key, bashSource, printed)
 	if err != nil || t.Frozen {
 		return output, err
 	}
-	return output, t.Store.SetPin(output.ID, pinOf(b))
+	return output, t.Store.SetPin(output.ID, pinOf(c.Bash))
 }
 
-func storedOutput(t *task, b *spec.Bash) (store.Value, error) {
-	// A script that can't be read matters only if it has to run.
-	command, unread := CommandOf(t.owner.Generator, *b, t.Files)
+func (c command) request(t *task) store.Request {
 	request := store.Request{Source: bashSource}
-	if unread == nil && !b.Update {
-		request.Recipe = fmt.Appendf(nil, "%s %s %s %x %x", b.Output, b.Encode, b.Newline, b.Exec, command.Script)
+	if c.Update {
+		return request
 	}
-	run := func() ([]byte, error) { return runOnce(t, b) }
-	output, err := t.obtain(b.Key, request, run)
+	for i, v := range c.inputs {
+		in := v.asInput()
+		in.Bytes = []byte(c.environ[i]) // it matters which variable has the value
+		request.Inputs = append(request.Inputs, in)
+	}
+	// A script that can't be read matters only if it has to run.
+	if command, err := CommandOf(t.owner.Generator, *c.Bash, t.Files); err == nil {
+		request.Recipe = fmt.Appendf(nil, "%s %s %s %x %x", c.Output, c.Encode, c.Newline, c.Exec, command.Script)
+	}
+	return request
+}
+
+func (c command) storedOutput(t *task) (store.Value, error) {
+	request, run := c.request(t), func() ([]byte, error) { return c.runOnce(t) }
+	output, err := t.obtain(c.Key, request, run)
+	if err == nil && output.InputsChanged {
+		output, err = t.renew(output, request, run)
+	}
 	if err != nil || output.Outdated { // the pin is that of the newest value
 		return output, err
 	}
-	pin, err := t.Store.Pin(t.id(b.Key))
+	pin, err := t.Store.Pin(t.id(c.Key))
 	if err != nil {
 		return output, err
 	}
-	if !output.Minted && pin != "" && pin != pinOf(b) {
+	if !output.Minted && pin != "" && pin != pinOf(c.Bash) {
 		output, err = t.renew(output, request, run)
 		if err != nil {
 			return output, fmt.Errorf("the command is not the one that made the stored value: %w", err)
@@ -79,8 +130,8 @@ func storedOutput(t *task, b *spec.Bash) (store.Value, error) {
 	}
 	switch {
 	case output.Minted:
-		err = t.Store.SetPin(t.id(b.Key), pinOf(b))
-	case b.Update:
+		err = t.Store.SetPin(t.id(c.Key), pinOf(c.Bash))
+	case c.Update:
 		t.warnf("the image has no shell, so the stored value of %s is used in spite of update: true; use the mintage binary to bring it up to date", output.ID)
 	case output.RecipeChanged:
 		t.drifted(output.ID, "came from another script or other options")
@@ -88,37 +139,36 @@ func storedOutput(t *task, b *spec.Bash) (store.Value, error) {
 	return output, err
 }
 
-// runOnce runs a command, unless an earlier pass of this run did.
-func runOnce(t *task, b *spec.Bash) ([]byte, error) {
+// runOnce runs the command, unless an earlier pass of this run did.
+func (c command) runOnce(t *task) ([]byte, error) {
 	if t.Preview && !t.Sys.InImage() {
-		return standInOutput(t, b)
+		return c.standInOutput(t)
 	}
-	result, ok := t.Memory.outputs[b]
+	run := commandRun{c.Bash, strings.Join(c.environ, "\x00")}
+	result, ok := t.Memory.outputs[run]
 	if !ok {
-		result.bytes, result.err = runApproved(t, b)
-		t.Memory.outputs[b] = result
+		result.bytes, result.err = c.runApproved(t)
+		t.Memory.outputs[run] = result
 	}
 	return result.bytes, result.err
 }
 
-// standInOutput is a command's output in a preview. One that runs every time is
-// taken to print what it printed last.
-func standInOutput(t *task, b *spec.Bash) ([]byte, error) {
-	if b.Update {
-		if last, err := t.Store.Get(t.id(b.Key)); !errors.Is(err, store.ErrMissing) {
+// standInOutput is the output in a preview. A command that runs every time is
+// taken to print what it printed last, unless it reads a new value.
+func (c command) standInOutput(t *task) ([]byte, error) {
+	if c.Update && !slices.ContainsFunc(c.inputs, func(v value) bool { return v.origin.Minted }) {
+		if last, err := t.Store.Get(t.id(c.Key)); !errors.Is(err, store.ErrMissing) {
 			return last.Bytes, err
 		}
 	}
-	standIn := make([]byte, 16)
-	_, err := io.ReadFull(t.Sys.Rand, standIn)
-	return hex.AppendEncode(nil, standIn), err
+	return standIn(t)
 }
 
-func runApproved(t *task, b *spec.Bash) ([]byte, error) {
+func (c command) runApproved(t *task) ([]byte, error) {
 	if t.Sys.InImage() {
-		return nil, fmt.Errorf("the image has no shell to run the command; render once with the mintage binary, or store the value with `mintage store set %s`", arguments(t.id(b.Key)))
+		return nil, fmt.Errorf("the image has no shell to run the command; render once with the mintage binary, or store the value with `mintage store set %s`", Arguments(t.id(c.Key)))
 	}
-	command, err := CommandOf(t.owner.Generator, *b, t.Files)
+	command, err := CommandOf(t.owner.Generator, *c.Bash, t.Files)
 	if err != nil {
 		return nil, err
 	}
@@ -131,19 +181,22 @@ func runApproved(t *task, b *spec.Bash) ([]byte, error) {
 		return nil, fmt.Errorf("the command is new or has changed, and was not run; read and approve it with `%s`", allow.Hint(t.Sys, dir))
 	}
 
-	args := []string{"-c", "--", b.Exec}
-	if b.File != "" {
-		args = []string{"--", t.Files.abs(t.owner.Dir, b.File)}
+	args := []string{"-c", "--", c.Exec}
+	if c.File != "" {
+		args = []string{"--", t.Files.abs(t.owner.Dir, c.File)}
 	}
 	printed, err := shell.Command{
-		Args: args, Dir: dir, Timeout: commandTimeout,
-		Stdout: b.Output != spec.OutputStderr,
-		Stderr: b.Output == spec.OutputStderr || b.Output == spec.OutputCombined,
+		Args: args, Dir: dir, Env: c.environ, Timeout: commandTimeout,
+		Stdout: c.Output != spec.OutputStderr,
+		Stderr: c.Output == spec.OutputStderr || c.Output == spec.OutputCombined,
 	}.Run(t.owner.resolver.ctx, t.Sys)
+	if err != nil && strings.Contains(command.Need().Text, "mintage ") {
+		err = fmt.Errorf("%w. This run holds the store's lock, so the command can't change the store or see its new values; pass values in with secretRef", err)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return shapeOutput(printed, b)
+	return shapeOutput(printed, c.Bash)
 }
 
 func shapeOutput(printed []byte, b *spec.Bash) ([]byte, error) {

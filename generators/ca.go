@@ -45,7 +45,7 @@ func storedIssuer(t *task, ref spec.Ref) (issuer, error) {
 		}
 		private, err := t.lookup(keyID)
 		if errors.Is(err, store.ErrMissing) {
-			return mint.CA{}, fmt.Errorf("the CA can't sign, as %s is not in the store; add it with `mintage store set %s`", keyID, arguments(keyID))
+			return mint.CA{}, fmt.Errorf("the CA can't sign, as %s is not in the store; add it with `mintage store set %s`", keyID, Arguments(keyID))
 		} else if err != nil {
 			return mint.CA{}, err
 		}

@@ -18,6 +18,8 @@ type entry struct {
 	// outline replaces resolve when only a Secret's keys are wanted. Without it
 	// they are those of the entry's footprint.
 	outline func(*task) error
+	// morePaths returns the files and globs that it reads besides its footprint's.
+	morePaths func(dir string, files *Files) []string
 }
 
 // implementations has a function for each source of spec's table, by its type.

@@ -43,7 +43,7 @@ type World struct {
 // store's lock, and what is yet to be written. All passes of a run share one.
 // The zero value is ready to use.
 type Memory struct {
-	outputs map[*spec.Bash]outcome
+	outputs map[commandRun]outcome
 	keys    map[keyOrder]outcome
 	caRoot  *caroot.Draft
 	opener  *sops.Opener
@@ -107,19 +107,26 @@ func Needs(g *spec.Generator) []store.ID {
 }
 
 // SourceFiles returns the slash paths from the root of the files that a
-// generator reads. It opens none, and leaves out those it can't find.
+// generator reads. It leaves out those it can't find.
 func SourceFiles(g Generator, files *Files) []string {
 	var names []string
-	for _, source := range g.All() {
-		written := source.Footprint().Path
-		if written == "" {
-			continue
-		}
-		paths, _ := files.expand(g.Dir, written)
-		for _, path := range paths {
-			if at, err := files.locate(files.abs(g.Dir, path)); err == nil {
-				names = append(names, at.names()...)
+	add := func(dir string, written ...string) {
+		for _, pattern := range written {
+			paths, _ := files.expand(dir, pattern)
+			for _, path := range paths {
+				if at, err := files.locate(files.abs(dir, path)); err == nil {
+					names = append(names, at.names()...)
+				}
 			}
+		}
+	}
+	add(".", g.VarsFiles...)
+	for _, source := range g.All() {
+		if path := source.Footprint().Path; path != "" {
+			add(g.Dir, path)
+		}
+		if more := entryOf(source).morePaths; more != nil {
+			add(g.Dir, more(g.Dir, files)...)
 		}
 	}
 	return names

@@ -1,6 +1,7 @@
 package generators
 
 import (
+	"cmp"
 	"fmt"
 
 	"mintage.dev/mintage/internal/mint"
@@ -17,7 +18,7 @@ func keyEntry(k *spec.PrivateKey) entry {
 		if err != nil {
 			return err
 		}
-		key, err := mint.ParseKey(private.Bytes)
+		key, err := mint.ParseAnyKey(private.Bytes)
 		if err != nil {
 			return damaged(private.ID, err)
 		}
@@ -25,27 +26,28 @@ func keyEntry(k *spec.PrivateKey) entry {
 			t.drifted(private.ID, fmt.Sprintf("is %s, not %s", key.Kind, field.kind))
 		}
 		t.emit(k.Key, valueOf(private))
-		if k.PublicKey == "" {
-			return nil
-		}
-		public := valueOf(private)
-		public.derive = publicHalf
-		if public.Bytes, err = key.Public(); err != nil {
-			return err
-		}
-		t.emit(k.PublicKey, public)
-		return nil
+		return cmp.Or(emitPublic(t, k.PublicKey, private, key, (*mint.Key).Public), emitPublic(t, k.JWKS, private, key, (*mint.Key).JWKSet))
 	}}
 }
 
 func fieldOf(k spec.PrivateKey) keyField {
-	return keyField{k.Key, mint.KeyKind{Algorithm: k.Algorithm, Bits: k.Bits, Encoding: k.Encoding}}
+	return keyField{k.Key, mint.KeyKind{Algorithm: k.Algorithm, Bits: k.Bits, Curve: k.Curve, Encoding: k.Encoding}}
 }
 
-func publicHalf(private []byte) ([]byte, error) {
-	key, err := mint.ParseKey(private)
-	if err != nil {
-		return nil, fmt.Errorf("the previous value %w, so it has no public half; refer to the present one", err)
+// emitPublic gives the Secret one form of a key's public half, unless name is "".
+func emitPublic(t *task, name string, private store.Value, key *mint.Key, form func(*mint.Key) ([]byte, error)) (err error) {
+	if name == "" {
+		return nil
 	}
-	return key.Public()
+	public := valueOf(private)
+	public.derive = func(previous []byte) ([]byte, error) {
+		key, err := mint.ParseAnyKey(previous)
+		if err != nil {
+			return nil, fmt.Errorf("the previous value %w, so it has no public half; refer to the present one", err)
+		}
+		return form(key)
+	}
+	public.Bytes, err = form(key)
+	t.emit(name, public)
+	return err
 }

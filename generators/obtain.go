@@ -116,10 +116,10 @@ func (t *task) howToRotate(id store.ID) string {
 	return fmt.Sprintf("give %s a new token under rotate, or run `%s`", t.Key(), rotateCommand(id))
 }
 
-func rotateCommand(id store.ID) string { return "mintage store rotate " + arguments(id) }
+func rotateCommand(id store.ID) string { return "mintage store rotate " + Arguments(id) }
 
-// arguments names an entry as the store commands take it.
-func arguments(id store.ID) string {
+// Arguments names an entry as the store commands take it.
+func Arguments(id store.ID) string {
 	if id.Normal() == (store.ID{Name: id.Name, Key: id.Key}).Normal() {
 		return id.Name + " " + id.Key
 	}

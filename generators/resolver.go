@@ -32,7 +32,7 @@ type Resolver struct {
 func NewResolver(all []Generator, w World, log *report.Log) *Resolver {
 	if w.Memory == nil || w.Memory.keys == nil {
 		w.Memory = cmp.Or(w.Memory, new(Memory))
-		*w.Memory = Memory{outputs: map[*spec.Bash]outcome{}, keys: map[keyOrder]outcome{}, preview: w.Preview}
+		*w.Memory = Memory{outputs: map[commandRun]outcome{}, keys: map[keyOrder]outcome{}, preview: w.Preview}
 	}
 	if draft := w.Memory.caRoot; draft != nil && draft.HasCA() {
 		w.Memory.caRoot = nil // another run has made one since the last pass

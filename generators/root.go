@@ -123,6 +123,15 @@ func (f *Files) stat(abs string) (fs.FileInfo, error) {
 	return f.handle.Stat(at.target)
 }
 
+// ReadFromRoot returns the bytes of a path that starts at the root.
+func (f *Files) ReadFromRoot(path string) ([]byte, error) {
+	data, err := f.readAbs(f.abs(".", path))
+	if errors.Is(err, fs.ErrNotExist) && f.missingHint == "" {
+		return nil, fmt.Errorf("file %q not found; its path starts at the root, which is %s", path, f.root)
+	}
+	return data, f.explain(path, err)
+}
+
 // read returns the bytes of a path written in a config in dir.
 func (f *Files) read(dir, path string) ([]byte, error) {
 	data, err := f.readAbs(f.abs(dir, path))

@@ -2,6 +2,7 @@ package generators
 
 import (
 	"fmt"
+	"slices"
 
 	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/store"
@@ -65,13 +66,17 @@ func (s *taskSet) claim(key string, t *task) bool {
 // bytes, so that their absence causes no second error.
 func (s *taskSet) values() []Value {
 	var values []Value
+	omitted := map[string]bool{}
+	for _, e := range s.Omit {
+		omitted[e.Key] = true
+	}
 	for _, t := range s.tasks {
 		found := t.outlined
 		if s.resolver.finish(t) {
 			found = func() []value { return t.values }
 		}
 		for _, v := range found() {
-			if s.byKey[v.Key] != t {
+			if s.byKey[v.Key] != t || omitted[v.Key] {
 				continue
 			}
 			if s.resolver.world.KeysOnly && s.Kind == spec.KindSecret {
@@ -80,7 +85,20 @@ func (s *taskSet) values() []Value {
 			values = append(values, v.Value)
 		}
 	}
+	s.checkOmitted()
 	return values
+}
+
+// checkOmitted refuses a mistyped key, which would leave the real one in the Secret.
+func (s *taskSet) checkOmitted() {
+	if slices.ContainsFunc(s.tasks, func(t *task) bool { return len(t.Gives) == 0 && t.state != resolved }) {
+		return // not all keys are known
+	}
+	for _, e := range s.Omit {
+		if s.byKey[e.Key] == nil {
+			s.resolver.log.Errorf(e.At, "this generator has no key %q to leave out; check its spelling", e.Key)
+		}
+	}
 }
 
 // lookup returns one of the generator's keys or store entries, or store.ErrMissing.

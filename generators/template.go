@@ -150,7 +150,7 @@ func recipeOf(s spec.Template) []byte {
 		fields = append(fields, fmt.Sprintf("%s bytes %d %s", b.Key, b.Count, b.Encoding))
 	}
 	for _, k := range s.Keys {
-		fields = append(fields, fmt.Sprintf("%s key %s %d %s", k.Key, k.Algorithm, k.Bits, k.Encoding))
+		fields = append(fields, fmt.Sprintf("%s key %s %d %s", k.Key, k.Algorithm+k.Curve, k.Bits, k.Encoding))
 	}
 	slices.Sort(fields)
 	return fmt.Appendf(nil, "%x\n%s", s.Pattern, strings.Join(fields, "\n"))

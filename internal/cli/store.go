@@ -74,7 +74,7 @@ func (c *storeCLI) change(ctx context.Context, fn func(*store.Editor) error) err
 func (c *storeCLI) commit(ctx context.Context, target *storeTarget, fn func(*store.Editor) error) error {
 	if target.resource != nil {
 		// As a render in place does. If one came first, saving refuses the changed file.
-		unlock, err := lockFolder(ctx, target.dir)
+		unlock, err := lockFolder(ctx, c.sys, target.dir)
 		if err != nil {
 			return err
 		}

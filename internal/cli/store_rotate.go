@@ -2,9 +2,14 @@ package cli
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
+	"sync"
 
 	"github.com/spf13/cobra"
 
+	"mintage.dev/mintage/generators"
+	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/store"
 )
 
@@ -14,14 +19,43 @@ func (c *storeCLI) rotateCommand() *cobra.Command {
 		Short: "Retire a value, so that the next run mints another",
 		Long: `Retire the value of a key, or of all of a Secret's keys, and whatever was composed from it or
 signed by it, in any package. The next run mints them anew. A key and its certificate go
-together, as do the parts of an htpasswd line.
+together, as do the parts of an htpasswd line. A key that a config under the root lists as
+supplied is never retired, since nothing could mint it: replace it with "store set".
 
 The old values are kept for "get --previous" and "restore". For a rotation that is reviewed
 like any other commit, put a rotate token in the config instead.`,
 		Example: "  mintage store rotate db password -n shop",
 		Args:    cobra.RangeArgs(1, 2),
-		RunE:    c.changeEntries("retired", (*store.Editor).Rotate),
+		RunE:    c.changeEntries("retired", c.rotate),
 	}
+}
+
+// rotate goes by the configs under the root for the values that came from outside.
+func (c *storeCLI) rotate(ed *store.Editor, id store.ID) (store.Outcome, error) {
+	origins := sync.OnceValue(func() map[store.ID]generators.Origin {
+		var unheard report.Log // a broken config is for a render to report
+		return generators.Origins(c.configsUnder(c.options().Root, &unheard))
+	})
+	var spared []error
+	outcome, err := ed.RotateExcept(id, func(given store.ID) bool {
+		arguments := generators.Arguments(given)
+		switch origins()[given.Normal()] {
+		case generators.Supplied:
+			spared = append(spared, fmt.Errorf("%s is supplied from outside, so it is not rotated; get a new value, and store it with `mintage store set %s`", given, arguments))
+			return true
+		case generators.Unknown:
+			c.warn(fmt.Sprintf("%s came from outside, and no config here can mint it; "+
+				"if the next run lacks it, store a new value with `mintage store set %s`, or undo this with `mintage store restore %[2]s`", given, arguments))
+		}
+		return false
+	})
+	if err == nil && len(outcome.Changed) == 0 {
+		return outcome, errors.Join(spared...)
+	}
+	for _, reason := range spared {
+		c.warn(reason.Error())
+	}
+	return outcome, err
 }
 
 func (c *storeCLI) restoreCommand() *cobra.Command {

@@ -109,7 +109,7 @@ func (t *target) plan(ctx context.Context, log *report.Log) *targetPlan {
 		p.out = &out
 	}
 	if t.inPlace && !j.Preview {
-		unlock, err := lockFolder(ctx, j.Folder)
+		unlock, err := lockFolder(ctx, j.Sys, j.Folder)
 		if err != nil {
 			log.Errorf(report.Place{}, "%v", err)
 			return nil

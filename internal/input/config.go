@@ -36,9 +36,9 @@ func keyOf(config *Resource) configKey {
 }
 
 // decodeConfigs returns the configs to run, each once.
-func (p *Package) decodeConfigs(functionConfig *yaml.RNode, log *report.Log) (configs []*Config) {
+func (p *Package) decodeConfigs(functionConfig *yaml.RNode, vars *spec.VarSources, log *report.Log) (configs []*Config) {
 	add := func(res *Resource) {
-		if c := p.decodeConfig(res, log); c != nil {
+		if c := p.decodeConfig(res, vars, log); c != nil {
 			configs = append(configs, c)
 		}
 	}
@@ -82,13 +82,13 @@ func (p *Package) functionConfig(sent *yaml.RNode) *Resource {
 // isArguments reports whether a function config is kpt's key-value arguments.
 func isArguments(res *Resource) bool { return res.HoldsData() && res.Kind == naming.ConfigMap }
 
-func (p *Package) decodeConfig(res *Resource, log *report.Log) *Config {
+func (p *Package) decodeConfig(res *Resource, vars *spec.VarSources, log *report.Log) *Config {
 	c := &Config{Source: res, Dir: p.sourceDir(res), Arguments: isArguments(res)}
 	switch at := (report.Place{File: res.File, Line: res.Line}); {
 	case c.Arguments:
 		c.Config = spec.FromArguments(asWritten(res), at, log)
 	case res.Role == RoleConfig:
-		c.Config = spec.Decode(asWritten(res), at, log)
+		c.Config = spec.DecodeWithVars(asWritten(res), at, vars, log)
 	default:
 		log.Errorf(res.At(), "this is no config of Mintage's; use apiVersion %s with kind %s, %s or %s",
 			spec.APIVersion, spec.KindMintage, spec.KindSecretGenerator, spec.KindConfigMapGenerator)

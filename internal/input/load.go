@@ -11,6 +11,7 @@ import (
 	"mintage.dev/mintage/internal/host"
 	"mintage.dev/mintage/internal/job"
 	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/system"
 )
 
@@ -45,7 +46,7 @@ func Load(j job.Job, log *report.Log) *Input {
 	in := &Input{Package: readPackage(j, log)}
 	mode := readMode(j, log)
 	in.Files = generators.OpenFiles(in.Root, missingFileHint(in.Host, j.Sys))
-	in.Configs = in.decodeConfigs(j.FunctionConfig, log)
+	in.Configs = in.decodeConfigs(j.FunctionConfig, &spec.VarSources{Read: in.Files.ReadFromRoot, Given: j.Vars}, log)
 	in.refuseNamesakes(in.Configs, log)
 	in.Settings = combineSettings(in.Configs, in.Host, mode, log)
 	in.Generators = generatorsOf(in.Configs, mode, j.Namespace)

@@ -22,7 +22,9 @@ type Job struct {
 
 	// Store, Root and Identity are paths given as flags.
 	Store, Root, Identity string
-	Strict, Frozen        bool
+	// Vars win over the variables of every config.
+	Vars           map[string]string
+	Strict, Frozen bool
 	// Preview asks for a plan that can't be committed. It takes no lock and runs no command.
 	Preview bool
 	// Mint is set by "mintage plan" and "mintage mint", where the user sees what

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"golang.org/x/crypto/ssh"
 
@@ -27,7 +28,8 @@ var errNotAKey = errors.New("is not an unencrypted private key in PEM form")
 // KeyKind is an algorithm, a size and an encoding, in the config's words.
 type KeyKind struct {
 	Algorithm string
-	Bits      int // 0 unless RSA
+	Bits      int    // 0 unless RSA
+	Curve     string // "" unless ECDSA on another curve than P-256
 	Encoding  string
 }
 
@@ -35,14 +37,17 @@ func (k KeyKind) String() string {
 	if k.Bits > 0 {
 		return fmt.Sprintf("%s with %d bits as %s", k.Algorithm, k.Bits, k.Encoding)
 	}
-	return k.Algorithm + " as " + k.Encoding
+	return strings.TrimSpace(k.Algorithm+" "+k.Curve) + " as " + k.Encoding
 }
 
 // Slow reports whether making such a key takes long enough to notice.
 func (k KeyKind) Slow() bool { return k.Algorithm == spec.RSA }
 
-// NewKey returns a private key as PEM.
+// NewKey returns a private key in its encoding.
 func NewKey(random io.Reader, kind KeyKind) ([]byte, error) {
+	if kind.Algorithm == spec.X25519 {
+		return newX25519(random, kind.Encoding)
+	}
 	signer, err := generate(random, kind)
 	if err != nil {
 		return nil, fmt.Errorf("making a key: %w", err)
@@ -65,6 +70,9 @@ func generate(random io.Reader, kind KeyKind) (crypto.Signer, error) {
 		_, key, err := ed25519.GenerateKey(random)
 		return key, err
 	case spec.ECDSA:
+		if kind.Curve == spec.P384 {
+			return ecdsa.GenerateKey(elliptic.P384(), random)
+		}
 		return ecdsa.GenerateKey(elliptic.P256(), random)
 	default:
 		return rsa.GenerateKey(random, kind.Bits)
@@ -74,7 +82,8 @@ func generate(random io.Reader, kind KeyKind) (crypto.Signer, error) {
 // Key is a private key that was read.
 type Key struct {
 	Kind   KeyKind
-	signer crypto.Signer
+	signer crypto.Signer // nil for X25519
+	public []byte        // only for X25519
 }
 
 // ParseKey reads a private key in any common PEM form, as a stored one may come
@@ -94,16 +103,16 @@ func ParseKey(data []byte) (*Key, error) {
 	var key Key
 	switch private := parsed.(type) {
 	case *rsa.PrivateKey:
-		key = Key{KeyKind{Algorithm: spec.RSA, Bits: private.N.BitLen()}, private}
+		key = Key{Kind: KeyKind{Algorithm: spec.RSA, Bits: private.N.BitLen()}, signer: private}
 	case *ecdsa.PrivateKey:
-		key = Key{KeyKind{Algorithm: spec.ECDSA}, private}
+		key = Key{Kind: KeyKind{Algorithm: spec.ECDSA}, signer: private}
 		if private.Curve != elliptic.P256() {
-			key.Kind.Algorithm += " " + private.Params().Name
+			key.Kind.Curve = private.Params().Name
 		}
 	case ed25519.PrivateKey:
-		key = Key{KeyKind{Algorithm: spec.Ed25519}, private}
+		key = Key{Kind: KeyKind{Algorithm: spec.Ed25519}, signer: private}
 	case *ed25519.PrivateKey:
-		key = Key{KeyKind{Algorithm: spec.Ed25519}, *private}
+		key = Key{Kind: KeyKind{Algorithm: spec.Ed25519}, signer: *private}
 	default:
 		return nil, errNotAKey
 	}
@@ -118,9 +127,12 @@ func ParseKey(data []byte) (*Key, error) {
 	return &key, nil
 }
 
-// Public returns the public half: an authorized_keys line for an OpenSSH key,
-// and otherwise PEM.
+// Public returns the public half: as OpenSSH, WireGuard or age writes it for a key
+// of theirs, and otherwise PEM.
 func (k *Key) Public() ([]byte, error) {
+	if k.public != nil {
+		return k.public, nil
+	}
 	if k.Kind.Encoding == spec.OpenSSH {
 		public, err := ssh.NewPublicKey(k.signer.Public())
 		if err != nil {

@@ -109,6 +109,16 @@ func Bytes(random io.Reader, count int, encoding string) ([]byte, error) {
 	return Encode(raw, encoding), nil
 }
 
+// UUID returns a random UUID, of version 4.
+func UUID(random io.Reader) ([]byte, error) {
+	id, err := Bytes(random, 16, spec.Raw)
+	if err != nil {
+		return nil, err
+	}
+	id[6], id[8] = id[6]&0x0f|0x40, id[8]&0x3f|0x80
+	return fmt.Appendf(nil, "%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:]), nil
+}
+
 // Encode returns raw in one of the config's encodings, or as it is for none.
 func Encode(raw []byte, encoding string) []byte {
 	switch encoding {

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"slices"
 	"syscall"
 	"time"
 
@@ -20,10 +21,16 @@ import (
 // maxOutput is all that a Secret holds.
 const maxOutput = 1 << 20
 
+// lingering is how long the output is still read after bash has ended, if a child
+// in the background keeps it open.
+const lingering = 2 * time.Second
+
 // Command is one run of bash.
 type Command struct {
 	Args []string
 	Dir  string
+	// Env holds KEY=value variables, besides the user's.
+	Env []string
 	// Stdout and Stderr say which streams to keep.
 	Stdout, Stderr bool
 	Timeout        time.Duration
@@ -37,7 +44,8 @@ func (c Command) Run(ctx context.Context, sys system.System) ([]byte, error) {
 		return nil, errors.New("there is no bash on PATH; install it, or store the value with `mintage store set`")
 	}
 	cmd := exec.Command(bash, c.Args...)
-	cmd.Dir, cmd.Env = c.Dir, append([]string{}, sys.Environ...) // never nil, which would inherit
+	cmd.Dir, cmd.Env = c.Dir, slices.Concat(sys.Environ, c.Env, []string{system.InCommand + "=1"})
+	cmd.WaitDelay = lingering
 	failed := make(chan error, 2)
 	stdout, stderr := &capped{failed: failed}, &capped{failed: failed}
 	if c.Stdout {
@@ -67,7 +75,7 @@ func wait(ctx context.Context, cmd *exec.Cmd, timeout time.Duration, failed <-ch
 	var err error
 	select {
 	case err = <-done:
-		if err == nil {
+		if (err == nil || errors.Is(err, exec.ErrWaitDelay)) && len(failed) == 0 {
 			return nil
 		}
 		if len(failed) == 0 {

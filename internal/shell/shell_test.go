@@ -3,11 +3,12 @@
 package shell
 
 import (
-	"io"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -50,7 +51,7 @@ func TestATimeoutStopsAllThatTheCommandStarted(t *testing.T) {
 		}
 		ended <- err
 	}()
-	_, err := Command{Args: []string{"-c", "echo early; sleep 120 3>pipe &"}, Dir: dir, Stdout: true, Timeout: time.Second}.Run(t.Context(), withBash(t))
+	_, err := Command{Args: []string{"-c", "echo early; sleep 120 3>pipe & wait"}, Dir: dir, Stdout: true, Timeout: time.Second}.Run(t.Context(), withBash(t))
 	if err == nil || !strings.Contains(err.Error(), "did not finish") {
 		t.Fatalf("got %v", err)
 	}
@@ -85,5 +86,16 @@ func TestACommandEndsWithItsContext(t *testing.T) {
 	cancel()
 	if _, err := (Command{Args: []string{"-c", "sleep 120"}, Timeout: time.Minute}).Run(ctx, withBash(t)); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAChildInTheBackgroundIsNotWaitedFor(t *testing.T) {
+	out, err := Command{Args: []string{"-c", "sleep 120 & echo $!"}, Stdout: true, Timeout: time.Minute}.Run(t.Context(), withBash(t))
+	child, unread := strconv.Atoi(strings.TrimSpace(string(out)))
+	if err != nil || unread != nil {
+		t.Fatal(err, unread)
+	}
+	if err := syscall.Kill(child, syscall.SIGKILL); err != nil {
+		t.Errorf("the child did not outlive the command: %v", err)
 	}
 }

@@ -111,7 +111,7 @@ func formOf(name string) argumentForm {
 		return sourceTable()[i].argument
 	}
 	return map[string]argumentForm{
-		"recipients": listed, "labels": keyed, "annotations": keyed, "rotate": keyed,
+		"recipients": listed, "omit": listed, "labels": keyed, "annotations": keyed, "rotate": keyed,
 		"distribute": fielded, "seal": fielded, "references": noShorthand,
 	}[name]
 }

@@ -36,8 +36,9 @@ func (g *Generator) Canonical() []byte {
 		Sources
 		RawEnvs bool              `json:"rawEnvs,omitempty"`
 		Rotate  map[string]string `json:"rotate,omitempty"`
+		Omit    []Entry           `json:"omit,omitempty"`
 		Decrypt bool              `json:"decrypt,omitempty"`
-	}{g.Kind, g.Name, cmp.Or(g.Namespace, defaultNamespace), s, len(g.Envs) > 0 && g.EnvFormat == EnvFormatRaw, tokens, g.Decrypts()})
+	}{g.Kind, g.Name, cmp.Or(g.Namespace, defaultNamespace), s, len(g.Envs) > 0 && g.EnvFormat == EnvFormatRaw, tokens, sorted(g.Omit), g.Decrypts()})
 }
 
 // Borrowed returns what other generators say of the values that g's entries
@@ -59,7 +60,8 @@ func borrowedBy(source Source, generatorsOf func(Ref) []*Generator, seen map[Sou
 		return nil
 	}
 	seen[source] = true
-	for _, input := range source.Footprint().Reads {
+	// The order must not be the config's, which hosts change.
+	for _, input := range slices.SortedFunc(slices.Values(source.Footprint().Reads), compareInputs) {
 		for _, g := range generatorsOf(Ref{input.Secret.Name, cmp.Or(input.Secret.Namespace, defaultNamespace)}) {
 			said = append(said, g.Token(input.Key)...)
 			for _, lender := range g.All() {
@@ -70,6 +72,10 @@ func borrowedBy(source Source, generatorsOf func(Ref) []*Generator, seen map[Sou
 		}
 	}
 	return said
+}
+
+func compareInputs(a, b Input) int {
+	return cmp.Or(cmp.Compare(a.Secret.Name, b.Secret.Name), cmp.Compare(a.Secret.Namespace, b.Secret.Namespace), cmp.Compare(a.Key, b.Key))
 }
 
 func encode(value any) []byte {

@@ -90,6 +90,10 @@ type Generator struct {
 	// Decrypt says what becomes of SOPS files. It is nil if the config doesn't say.
 	Decrypt *bool
 	Rotate  []Rotation
+	// Omit are the keys that others may read, and the object doesn't get.
+	Omit []Entry
+	// VarsFiles are its config's, as paths from the root.
+	VarsFiles []string
 }
 
 // Decrypts reports whether the generator's SOPS files are opened.

@@ -29,8 +29,15 @@ func IsConfig(doc *yaml.Node) bool {
 
 // Decode reads and checks a config. If anything is wrong it logs every problem
 // and returns nil. The place gives doc's file and line; Decode adds the rest.
+//
+// Variables are not filled in, so the result is not for making values.
 func Decode(doc *yaml.Node, at report.Place, log *report.Log) *Config {
-	v := value{&decoder{log: log}, node.Resolve(doc), at}
+	return DecodeWithVars(doc, at, nil, log)
+}
+
+// DecodeWithVars is Decode for a run: it fills in the config's variables.
+func DecodeWithVars(doc *yaml.Node, at report.Place, vars *VarSources, log *report.Log) *Config {
+	v := value{&decoder{log: log, vars: variables{sources: vars}}, node.Resolve(doc), at}
 	v.at.Resource = identify(v)
 	return decodeAs(v, v.at.Resource.APIVersion, v.at.Resource.Kind)
 }
@@ -52,6 +59,7 @@ func decodeAs(v value, apiVersion, kindName string) *Config {
 		return nil
 	}
 	var doc document
+	v.readVars()
 	v.lok8s = kindName == KindSecret
 	kinds()[i].shape().read(v, &doc)
 	config := doc.config(v, kindName)
@@ -78,7 +86,7 @@ var kinds = sync.OnceValue(func() []kind {
 	define := func(apiVersion, name string, body func() object[document]) kind {
 		return kind{name, sync.OnceValue(func() shape[document] {
 			o := body()
-			o.fields = slices.Concat(headerFields(apiVersion, name), o.fields,
+			o.fields = slices.Concat(headerFields(apiVersion, name), o.fields, varsFields(),
 				embedded(settingsFields(), func(d *document) *Settings { return &d.settings }))
 			return o.shape()
 		})}

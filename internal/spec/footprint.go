@@ -24,6 +24,8 @@ type Footprint struct {
 	// Follows says that an edit of the entry, or of a value that it reads, changes
 	// its value at the next run.
 	Follows bool
+	// Type is the type that it gives a Secret whose config names none.
+	Type string
 }
 
 // Output is a key of the generated object.
@@ -100,9 +102,9 @@ func (s *Sources) eachRef(visit func(*Ref)) {
 	}
 }
 
-func (s *Sources) checkKeys(d *decoder) {
+func (g *Generator) checkKeys(d *decoder) {
 	var outputs, stored []Entry
-	for _, source := range s.All() {
+	for _, source := range g.All() {
 		f := source.Footprint()
 		for _, o := range f.Gives {
 			outputs = append(outputs, o.Entry)

@@ -30,6 +30,9 @@ func listedGenerator(kind string) shape[draft] {
 		optional("namespace", namespace(), func(g *draft) *string { return &g.Namespace },
 			"The object's namespace. Default: the config's."),
 	}, o.fields...)
+	for _, name := range namesOf(varsFields()) {
+		o.elsewhere[name] = "unknown field here; put it at the top of the config"
+	}
 	for _, name := range namesOf(settingsFields()) {
 		o.elsewhere[name] = "unknown field here; it is a setting of the run, so put it at the top of the config"
 	}
@@ -113,6 +116,8 @@ func secretFields() []field[draft] {
 			"Check that the Secret has what the API server requires of its type. Default: true."),
 		optional("rotate", entriesOf(rotation()), func(g *draft) *[]Rotation { return &g.Rotate },
 			"KEY: token. A new token mints that key anew, once."),
+		optional("omit", listOf(listedKey()), func(g *draft) *[]Entry { return &g.Omit },
+			"A list of this generator's keys that are left out of the Secret. They are still minted and stored, and other entries can read them."),
 	}
 }
 
@@ -150,6 +155,10 @@ func (g *draft) finish(d *decoder, defaults options) *Generator {
 	g.eachRef(func(r *Ref) {
 		r.Name, r.Namespace = cmp.Or(r.Name, g.Name), cmp.Or(r.Namespace, g.Namespace)
 	})
+	for _, source := range g.All() {
+		g.Type = cmp.Or(g.Type, source.Footprint().Type)
+	}
+	g.VarsFiles = d.vars.files
 	g.checkKeys(d)
 	if g.complete {
 		g.checkRotations(d)

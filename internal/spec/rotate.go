@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -17,7 +18,7 @@ func rotation() shape[Rotation] {
 		}
 		*token = normalDate(*token)
 	})
-	return within(token, func(r *Rotation) *string { return &r.Token })
+	return within(expanded(token), func(r *Rotation) *string { return &r.Token })
 }
 
 // normalDate returns one spelling for all of a date's, and other text as it is.
@@ -43,6 +44,8 @@ func (g *Generator) checkRotations(d *decoder) {
 	}
 	for _, r := range g.Rotate {
 		switch source := entryOf[r.Key]; {
+		case source == nil && slices.ContainsFunc(g.Supplied, func(s Supplied) bool { return s.Key == r.Key }):
+			d.errorAt(r.At, "nothing can mint a supplied value; remove the token, and give the new value with `mintage store set`")
 		case len(mintable) == 0:
 			d.errorAt(r.At, "this generator mints nothing; put the token on the generator that mints the key")
 		case source == nil:

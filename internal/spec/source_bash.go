@@ -1,6 +1,10 @@
 package spec
 
-import "cmp"
+import (
+	"cmp"
+	"errors"
+	"regexp"
+)
 
 // Bash is the output of a command. Exactly one of Exec and File is set.
 type Bash struct {
@@ -11,9 +15,17 @@ type Bash struct {
 	Newline string `json:"newline,omitempty"`
 	Encode  string `json:"encode,omitempty"`
 	Update  bool   `json:"update,omitempty"`
+	// SecretRef are the values in its environment. The Key of each is the variable.
+	SecretRef []SecretRef `json:"secretRef,omitempty"`
 }
 
-func (b *Bash) Footprint() Footprint { return b.stored().withPath(b.File) }
+func (b *Bash) Footprint() Footprint {
+	f := b.stored().withPath(b.File)
+	for i := range b.SecretRef {
+		f = f.following(append(f.Reads, b.SecretRef[i].input())...)
+	}
+	return f
+}
 
 // The values of Bash.Output and Bash.Newline.
 const (
@@ -39,8 +51,11 @@ func bash() shape[Bash] {
 		optional("newline", orBlank(oneOf(NewlineStrip, NewlineKeep, NewlineEnsure)), func(b *Bash) *string { return &b.Newline },
 			"What happens to trailing line breaks, after encoding. Default: strip."),
 		optional("update", boolean(), func(b *Bash) *bool { return &b.Update }, "Run it every time."),
+		optional("secretRef", mappingOf(checkShellVariable, valueRef()), func(b *Bash) *[]SecretRef { return &b.SecretRef },
+			"VARIABLE: a KEY of this Secret, or a value of another as secretRef names it. The command gets these in its environment, and runs again when one changes. 'mintage allow' shows and approves the names and references with the command."),
 	)).then(func(v value, b *Bash) {
 		b.Output, b.Newline = cmp.Or(b.Output, OutputStdout), cmp.Or(b.Newline, NewlineStrip)
+		b.SecretRef = sorted(b.SecretRef)
 		if b.Encode == none {
 			b.Encode = ""
 		}
@@ -48,4 +63,11 @@ func bash() shape[Bash] {
 			v.errorf("it must say what to run; give exactly one of exec and file")
 		}
 	}).named("bash")
+}
+
+func checkShellVariable(name string) error {
+	if !regexp.MustCompile(`^[A-Za-z_]\w*$`).MatchString(name) {
+		return errors.New("not the name of a shell variable; use letters, digits and '_', and no digit first")
+	}
+	return nil
 }

@@ -38,13 +38,10 @@ func secretRefShape(mayBeOwn bool) shape[SecretRef] {
 	secret := required("secret", text(naming.CheckName), func(r *SecretRef) *string { return &r.Secret.Name },
 		"The Secret's name, as its generator writes it.")
 	secret.required = !mayBeOwn
-	short := parsed(func(s string, r *SecretRef) error {
-		if mayBeOwn && !strings.Contains(s, "/") {
-			r.SecretKey = s
-			return naming.CheckKey(s)
-		}
-		return parseSecretRef(s, r)
-	})
+	short := parsed(parseSecretRef)
+	if mayBeOwn {
+		short = parsed(parseValueRef)
+	}
 	return either(isScalar, short, objectOf(
 		secret,
 		optional("namespace", namespace(), func(r *SecretRef) *string { return &r.Secret.Namespace },
@@ -53,6 +50,19 @@ func secretRefShape(mayBeOwn bool) shape[SecretRef] {
 		optional("previous", boolean(), func(r *SecretRef) *bool { return &r.Previous },
 			"Take the value from before the last rotation."),
 	))
+}
+
+// valueRef is a field that names the value which an entry is made from.
+func valueRef() shape[SecretRef] {
+	return secretRefShape(true).then(func(v value, r *SecretRef) { r.At = v.at }).named("valueRef")
+}
+
+func parseValueRef(s string, r *SecretRef) error {
+	if strings.Contains(s, "/") {
+		return parseSecretRef(s, r)
+	}
+	r.SecretKey = s
+	return naming.CheckKey(s)
 }
 
 func parseSecretRef(s string, r *SecretRef) error {

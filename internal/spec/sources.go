@@ -23,6 +23,12 @@ type Sources struct {
 	Template  []Template   `json:"template,omitempty"`
 	Cert      *Cert        `json:"cert,omitempty"`
 	Bash      []Bash       `json:"bash,omitempty"`
+	Supplied  []Supplied   `json:"supplied,omitempty"`
+	Random    []Random     `json:"random,omitempty"`
+	Hash      []Hash       `json:"hash,omitempty"`
+	JWT       []JWT        `json:"jwt,omitempty"`
+	Registry  *Registry    `json:"registry,omitempty"`
+	Compose   []Compose    `json:"compose,omitempty"`
 }
 
 // sourceTable has a row for each field of Sources, in the order in which they
@@ -49,15 +55,27 @@ var sourceTable = sync.OnceValue(func() []row {
 		listRow("secretRef", secretsOnly, keyed, entriesOf(lazy(secretRef)), func(s *Sources) *[]SecretRef { return &s.SecretRef },
 			"Values of other Secrets. KEY: name/key, name/namespace/key, or {secret, namespace, key, previous}."),
 		listRow("key", secretsOnly, keyedOrDefault, entriesOf(lazy(keyPair)), func(s *Sources) *[]PrivateKey { return &s.Key },
-			"Private keys. KEY: algorithm, or {algorithm, bits, encoding, publicKey}."),
+			"Private keys. KEY: algorithm, or {algorithm, bits, curve, encoding, publicKey, jwks}."),
 		listRow("htpasswd", secretsOnly, noShorthand, entriesOf(lazy(htpasswd)), func(s *Sources) *[]Htpasswd { return &s.Htpasswd },
 			"user:hash lines for basic authentication. KEY: {username, password}."),
 		listRow("template", secretsOnly, noShorthand, entriesOf(lazy(template)), func(s *Sources) *[]Template { return &s.Template },
 			"Values composed from a pattern and its fields."),
 		listRow("bash", secretsOnly, keyed, uncut(entriesOf(lazy(bash))), func(s *Sources) *[]Bash { return &s.Bash },
-			"The output of commands, once 'mintage allow' has approved them. KEY: command, or {exec or file, output, newline, encode, update}."),
+			"The output of commands, once 'mintage allow' has approved them. KEY: command, or {exec or file, output, newline, encode, update, secretRef}."),
 		singleRow("cert", secretsOnly, fielded, lazy(cert), func(s *Sources) **Cert { return &s.Cert },
 			"A TLS certificate for some hosts, or a CA."),
+		listRow("supplied", secretsOnly, listed, listOf(supplied()), func(s *Sources) *[]Supplied { return &s.Supplied },
+			"A list of keys whose values come from outside, such as a vendor's API key. Give each with 'mintage store set', 'mintage store import' or at the prompt of 'mintage mint'. Nothing mints or rotates it."),
+		listRow("random", secretsOnly, keyedOrDefault, entriesOf(lazy(random)), func(s *Sources) *[]Random { return &s.Random },
+			"Random bytes or UUIDs, made once and stored. KEY: a count of bytes, an encoding, uuid, or {bytes, encoding}."),
+		listRow("hash", secretsOnly, keyed, entriesOf(lazy(hash)), func(s *Sources) *[]Hash { return &s.Hash },
+			"Salted hashes of passwords. KEY: {of, algorithm}, or the value of 'of' alone. A hash is stored, and made again when its password or its algorithm changes."),
+		listRow("jwt", secretsOnly, noShorthand, entriesOf(lazy(jwt)), func(s *Sources) *[]JWT { return &s.JWT },
+			"Signed JSON Web Tokens. KEY: {key, algorithm, claims, duration}. A token is stored, and signed again when its key, claims or duration change. Runs warn before it expires, and never renew it unasked."),
+		singleRow("registry", secretsOnly, noShorthand, lazy(registry), func(s *Sources) **Registry { return &s.Registry },
+			"A pull secret. HOST: {username, password}. It gives the key .dockerconfigjson, and the Secret's type unless type says another."),
+		listRow("compose", bothKinds, keyed, uncut(entriesOf(lazy(composed))), func(s *Sources) *[]Compose { return &s.Compose },
+			"The output of Go templates. KEY: template, or {file}. A template has the config's variables, Helm's usual functions, and secret, file and glob. It runs at every render and is never stored. In a ConfigMap, secret is an error."),
 	}
 })
 

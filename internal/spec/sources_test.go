@@ -1,12 +1,16 @@
 package spec
 
-import "testing"
+import (
+	"testing"
+	"time"
+)
 
 func key(name string) Entry { return Entry{Key: name} }
 
 var (
 	defaultPassword = Password{Length: 32, Alphabet: alphanum}
 	ownSecret       = Ref{"db", "shop"}
+	ownKey          = SecretRef{Secret: ownSecret, SecretKey: "K"}
 )
 
 // sourceCases are bodies of aSecret, with what they mean.
@@ -55,10 +59,10 @@ var sourceCases = []struct {
 		{key("d"), Ref{"s", "n"}, "k", false},
 	}}},
 	{"key: {a: ~, b: ed25519, c: {bits: 8192}, d: {algorithm: ecdsa, encoding: openssh, publicKey: d.pub}}", Sources{Key: []PrivateKey{
-		{key("a"), RSA, 4096, PKCS8, ""},
-		{key("b"), Ed25519, 0, PKCS8, ""},
-		{key("c"), RSA, 8192, PKCS8, ""},
-		{key("d"), ECDSA, 0, OpenSSH, "d.pub"},
+		{key("a"), RSA, 4096, PKCS8, "", "", ""},
+		{key("b"), Ed25519, 0, PKCS8, "", "", ""},
+		{key("c"), RSA, 8192, PKCS8, "", "", ""},
+		{key("d"), ECDSA, 0, OpenSSH, "d.pub", "", ""},
 	}}},
 	{"htpasswd: {a: {username: me, password: {length: 72}}, b: {username: {}, password: '32'}, c: ~}", Sources{Htpasswd: []Htpasswd{
 		{key("a"), Credential{Literal: "me"}, Credential{Generate: &Password{72, alphanum, nil}}},
@@ -83,7 +87,7 @@ var sourceCases = []struct {
 		SecretRef: []SecretRef{
 			{key("own"), ownSecret, "K", false}, {key("old"), ownSecret, "K", true}, {key("far"), Ref{"s", "n"}, "k", false},
 		},
-		Keys:  []PrivateKey{{key("k"), Ed25519, 0, PKCS8, ""}},
+		Keys:  []PrivateKey{{key("k"), Ed25519, 0, PKCS8, "", "", ""}},
 		Bytes: []Bytes{{key("b"), 4096, Base64}, {key("x"), 1, Hex}, {key("fb"), 8, Base64}},
 	}}}},
 	{"cert: {hosts: [A_b.test, '*.a.test', 192.0.2.1, '::1'], caRef: ca}", Sources{Cert: &Cert{
@@ -92,9 +96,31 @@ var sourceCases = []struct {
 	{"cert: {ca: true, includeKey: true}", Sources{Cert: &Cert{CA: true, IncludeKey: true}}},
 	{"cert: {caRoot: true}", Sources{Cert: &Cert{CARoot: true}}},
 	{"bash: {a: date, b: {file: s.sh, output: combined, newline: keep, encode: hex, update: true}, c: {exec: date, encode: none}}", Sources{Bash: []Bash{
-		{key("a"), "date", "", OutputStdout, NewlineStrip, "", false},
-		{key("b"), "", "s.sh", OutputCombined, NewlineKeep, Hex, true},
-		{key("c"), "date", "", OutputStdout, NewlineStrip, "", false},
+		{key("a"), "date", "", OutputStdout, NewlineStrip, "", false, nil},
+		{key("b"), "", "s.sh", OutputCombined, NewlineKeep, Hex, true, nil},
+		{key("c"), "date", "", OutputStdout, NewlineStrip, "", false, nil},
+	}}},
+	{"key: {a: {algorithm: ecdsa, curve: P-384, jwks: a.json}, b: {algorithm: ecdsa, curve: P-256}, c: {algorithm: x25519, encoding: age}}", Sources{Key: []PrivateKey{
+		{Entry: key("a"), Algorithm: ECDSA, Encoding: PKCS8, Curve: P384, JWKS: "a.json"},
+		{Entry: key("b"), Algorithm: ECDSA, Encoding: PKCS8},
+		{Entry: key("c"), Algorithm: X25519, Encoding: Age},
+	}}},
+	{"bash: {a: {exec: date, secretRef: {B: s/k, A: K}}}", Sources{Bash: []Bash{
+		{key("a"), "date", "", OutputStdout, NewlineStrip, "", false, []SecretRef{{key("A"), ownSecret, "K", false}, {key("B"), Ref{"s", "shop"}, "k", false}}},
+	}}},
+	{"supplied: [a, b]\nomit: [a]", Sources{Supplied: []Supplied{{key("a")}, {key("b")}}}},
+	{"random: {a: ~, b: 8, c: uuid, d: hex, e: {bytes: 1, encoding: raw}}", Sources{Random: []Random{
+		{key("a"), 32, Base64}, {key("b"), 8, Base64}, {key("c"), 0, UUID}, {key("d"), 32, Hex}, {key("e"), 1, Raw},
+	}}},
+	{"hash: {a: K, b: {of: {secret: s, key: k}, algorithm: bcrypt}}", Sources{Hash: []Hash{
+		{key("a"), ownKey, Argon2id}, {key("b"), SecretRef{Secret: Ref{"s", "shop"}, SecretKey: "k"}, Bcrypt},
+	}}},
+	{"jwt: {a: {key: K, algorithm: HS256, duration: 1y1d1h, claims: {aud: [x], n: 1, s: '1', o: {b: true}}}}", Sources{JWT: []JWT{
+		{key("a"), ownKey, "HS256", Data{"aud": []any{"x"}, "n": 1, "s": "1", "o": Data{"b": true}}, 366*day + time.Hour},
+	}}},
+	{"registry: {'a.test:5000': {username: u, password: K, email: e}}", Sources{Registry: &Registry{Logins: []Login{{key("a.test:5000"), "u", ownKey, "e"}}}}},
+	{"vars: {v: 1, unset: ~}\nvarsFiles: [f]\ncompose: {a: '{{ secret \"K\" }}', b: {file: f}}", Sources{Compose: []Compose{
+		{key("a"), `{{ secret "K" }}`, "", Data{"v": 1}, []SecretRef{ownKey}}, {key("b"), "", "f", Data{"v": 1}, nil},
 	}}},
 	{"passwd: {a: &p {length: 8, chars: hex}, b: *p, c: {<<: [{length: 4}, *p], chars: base64url}}", Sources{Passwd: []Passwd{
 		{key("a"), Password{8, "0123456789abcdef", nil}},

@@ -19,6 +19,9 @@ type decoder struct {
 	// arguments has the place of each node that was built from a key-value
 	// argument. It is nil for a config that was written as YAML.
 	arguments map[*yaml.Node]report.Place
+	vars      variables
+	// verbatim says that no host has rewritten the text on its way here.
+	verbatim bool
 }
 
 func (d *decoder) errorAt(at report.Place, format string, args ...any) {

@@ -77,7 +77,15 @@ func (f *inFolder) String() string { return "the store " + f.Dir }
 func (f *inFolder) Open(ctx context.Context, write bool) (Snapshot, error) {
 	open := f.Snapshot
 	if write {
-		open = func() (*folder.View, error) { return f.Lock(ctx) }
+		open = func() (*folder.View, error) {
+			ctx, stop := f.options.Sys.WhileLocking(ctx)
+			defer stop()
+			view, err := f.Lock(ctx)
+			if err != nil && ctx.Err() != nil {
+				err = context.Cause(ctx)
+			}
+			return view, err
+		}
 	}
 	view, err := open()
 	if err == nil {

@@ -9,6 +9,12 @@ import (
 // Rotate retires the value of an entry, or with no Key all of a Secret's, and
 // whatever was made from them.
 func (ed *Editor) Rotate(id ID) (Outcome, error) {
+	return ed.RotateExcept(id, func(ID) bool { return false })
+}
+
+// RotateExcept is Rotate, but leaves the values that spare picks. It is asked only
+// about those that no run has minted.
+func (ed *Editor) RotateExcept(id ID, spare func(ID) bool) (Outcome, error) {
 	entries, err := ed.named(id)
 	if err != nil {
 		return Outcome{}, err
@@ -16,6 +22,10 @@ func (ed *Editor) Rotate(id ID) (Outcome, error) {
 	entries = slices.DeleteFunc(entries, func(e *entry) bool { return e.Value == nil })
 	if len(entries) == 0 {
 		return Outcome{}, fmt.Errorf("%s is already retired; the next run mints it", describe(id))
+	}
+	entries = slices.DeleteFunc(entries, func(e *entry) bool { return (e.Value.isGiven() || e.Value.Source == "") && spare(e.ID) })
+	if len(entries) == 0 {
+		return Outcome{}, nil
 	}
 	ed.entries.adoptFound()
 	for _, e := range entries {

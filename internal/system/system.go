@@ -3,7 +3,9 @@
 package system
 
 import (
+	"context"
 	"crypto/rand"
+	"errors"
 	"io"
 	"os"
 	"os/exec"
@@ -16,6 +18,9 @@ import (
 
 // imageVariable is set by the Dockerfile.
 const imageVariable = "MINTAGE_IN_IMAGE"
+
+// InCommand is in the environment of the commands of bash entries.
+const InCommand = "MINTAGE_IN_COMMAND"
 
 // System is what a run may learn from its surroundings.
 type System struct {
@@ -72,6 +77,16 @@ func (s System) Getenv(name string) string {
 
 // InImage reports whether the process runs in Mintage's container image.
 func (s System) InImage() bool { return s.Getenv(imageVariable) != "" }
+
+// WhileLocking returns the context in which to wait for a lock. A process that a
+// bash entry has started soon gives up, as the run above it may hold the lock.
+func (s System) WhileLocking(ctx context.Context) (context.Context, context.CancelFunc) {
+	if s.Getenv(InCommand) == "" {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeoutCause(ctx, time.Second, errors.New("its lock is held, most likely by the run whose bash entry started this command; "+
+		"change the store before or after the run"))
+}
 
 // Abs resolves a path against the working directory.
 func (s System) Abs(path string) string {

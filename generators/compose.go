@@ -1,0 +1,85 @@
+package generators
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"mintage.dev/mintage/internal/compose"
+	"mintage.dev/mintage/internal/spec"
+	"mintage.dev/mintage/internal/text"
+)
+
+func init() { implement(composeEntry) }
+
+func composeEntry(c *spec.Compose) entry {
+	return entry{
+		outside: c.File != "",
+		resolve: single(func(t *task) (value, error) {
+			v, err := resolveCompose(t, c)
+			if err != nil && c.File != "" {
+				err = fmt.Errorf("%s: %w", c.File, err)
+			}
+			return v, err
+		}),
+		morePaths: func(dir string, files *Files) []string {
+			template, err := templateOf(c, dir, files)
+			if err != nil {
+				return nil
+			}
+			paths, _ := template.Calls("file")
+			globs, _ := template.Calls("glob")
+			return append(paths, globs...)
+		},
+	}
+}
+
+func templateOf(c *spec.Compose, dir string, files *Files) (*compose.Template, error) {
+	if c.File == "" {
+		return compose.Parse(c.Text)
+	}
+	content, err := files.read(dir, c.File)
+	if err != nil {
+		return nil, err
+	}
+	decoded, err := text.Decode(content)
+	if err != nil {
+		return nil, err
+	}
+	return compose.Parse(text.UnixLines(decoded))
+}
+
+func resolveCompose(t *task, c *spec.Compose) (value, error) {
+	template, err := templateOf(c, t.owner.Dir, t.Files)
+	if err != nil {
+		return value{}, err
+	}
+	if _, ok := template.Calls("secret"); ok && t.owner.Kind != spec.KindSecret {
+		return value{}, errors.New("the template calls secret, and secret material doesn't belong in a ConfigMap; move this to a Secret's generator")
+	}
+	var reads value // only what madeFrom notes
+	output, err := template.Run(t.owner.resolver.ctx, compose.Inputs{
+		Vars: c.Vars,
+		Secret: func(name string) ([]byte, error) {
+			ref, err := t.owner.ValueRef(name)
+			if err != nil {
+				return nil, err
+			}
+			ref.At = t.At
+			v, err := t.need(ref)
+			// The config's digest doesn't cover a value whose name is computed.
+			v.Outside = v.Outside || !slices.Contains(c.Secrets, ref)
+			reads = reads.madeFrom(v)
+			return v.Bytes, err
+		},
+		File: func(path string) ([]byte, error) {
+			reads.Outside = true
+			return t.read(path)
+		},
+		Glob: func(pattern string) ([]string, error) {
+			reads.Outside = true
+			return t.Files.expand(t.owner.Dir, pattern)
+		},
+	})
+	return plain(output).madeFrom(reads), err
+}

@@ -1,0 +1,31 @@
+package spec
+
+import "time"
+
+// JWT is a signed JSON Web Token.
+type JWT struct {
+	Entry
+	SigningKey SecretRef     `json:"signingKey"`
+	Algorithm  string        `json:"algorithm,omitempty"` // "" for the one that goes with the key
+	Claims     Data          `json:"claims,omitempty"`
+	Duration   time.Duration `json:"duration,omitempty"` // 0 for a token that never expires
+}
+
+func (j *JWT) Footprint() Footprint { return j.stored().following(j.SigningKey.input()) }
+
+func jwt() shape[JWT] {
+	return objectOf(
+		required("key", valueRef(), func(j *JWT) *SecretRef { return &j.SigningKey },
+			"What signs the token: a KEY of this Secret, or a value of another as secretRef names it. It is a private key, or for HS256 a secret of at least 32 bytes."),
+		optional("algorithm", orBlank(oneOf("HS256", "RS256", "ES256", "ES384", "EdDSA")), func(j *JWT) *string { return &j.Algorithm },
+			"HS256, RS256, ES256, ES384 or EdDSA. The default is the one that goes with the key."),
+		optional("claims", uncut(data()), func(j *JWT) *Data { return &j.Claims },
+			"The token's claims. Mintage adds iat, the time of signing, unless it is given here."),
+		optional("duration", duration(), func(j *JWT) *time.Duration { return &j.Duration },
+			"How long the token is valid from the time of signing, such as 365d. It sets the claim exp. Without it, the token never expires."),
+	).then(func(v value, j *JWT) {
+		if _, ok := j.Claims["exp"]; ok && j.Duration != 0 {
+			v.peek("duration").errorf("the claim exp also says when the token expires; remove one of them")
+		}
+	}).named("jwt")
+}

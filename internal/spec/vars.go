@@ -1,0 +1,146 @@
+package spec
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"regexp"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"mintage.dev/mintage/internal/compose"
+	"mintage.dev/mintage/internal/node"
+	"mintage.dev/mintage/internal/report"
+	textfile "mintage.dev/mintage/internal/text"
+)
+
+// VarSources are where a config's variables come from, besides its own vars.
+type VarSources struct {
+	// Read returns a file of varsFiles, by its path from the root.
+	Read func(path string) ([]byte, error)
+	// Given are the variables of --var.
+	Given map[string]string
+}
+
+// variables are those of the config that is being decoded.
+type variables struct {
+	sources *VarSources // nil if text is to stay as it is written
+	// declared says that the config has vars or varsFiles. In any other, as in all
+	// that were written before there were variables, braces are text.
+	declared bool
+	failed   bool
+	files    []string
+	values   Data
+}
+
+// varsFields only describe: readVars has read them before the rest of the config.
+func varsFields() []field[document] {
+	fields := []field[document]{
+		optional("vars", data(), func(*document) *Data { return new(Data) },
+			"Variables, written {{ .name }} in compose, in the names of a cert and in rotate tokens. A value may be a list or a mapping. A variable that is null must be set by a file or by --var."),
+		optional("varsFiles", listOf(text(checkPath)), func(*document) *[]string { return new([]string) },
+			"YAML files that each hold a mapping of variables. Paths start at the root, not at the config, so each overlay that lists a shared config brings its own files. A file wins over vars and over earlier files, and --var NAME=VALUE wins over all."),
+	}
+	for i := range fields {
+		fields[i].read = func(value, *document) {}
+	}
+	return fields
+}
+
+func (v value) readVars() {
+	before, vars := v.errors, &v.vars
+	inline, files := v.peek("vars"), v.peek("varsFiles")
+	vars.declared = inline.node != nil || files.node != nil
+	vars.add(inline)
+	listOf(text(checkPath).then(func(item value, path *string) {
+		if vars.sources != nil {
+			vars.addFile(item, *path)
+		}
+	})).read(files, &vars.files)
+	if vars.sources != nil {
+		for name, text := range vars.sources.Given {
+			vars.set(Data{name: typedScalar(text)})
+		}
+	}
+	maps.DeleteFunc(vars.values, func(_ string, value any) bool { return value == nil })
+	vars.failed = v.errors > before
+}
+
+func (vars *variables) add(v value) {
+	var more Data
+	uncut(data()).read(v, &more)
+	vars.set(more)
+}
+
+func (vars *variables) set(more Data) {
+	if vars.values == nil && len(more) > 0 {
+		vars.values = Data{}
+	}
+	maps.Copy(vars.values, more)
+}
+
+func (vars *variables) addFile(item value, path string) {
+	content, err := vars.sources.Read(path)
+	if !item.passes(err) {
+		return
+	}
+	mapping, err := parseVarsFile(content)
+	if err != nil {
+		item.errorf("%s: %v", path, err)
+		return
+	}
+	file := &decoder{log: item.log, verbatim: true}
+	vars.add(value{file, mapping, report.Place{File: path, Line: 1}})
+	item.errors += file.errors
+}
+
+func parseVarsFile(content []byte) (*yaml.Node, error) {
+	decoded, err := textfile.Decode(content)
+	if err != nil {
+		return nil, err
+	}
+	var mapping *yaml.Node
+	for documents := yaml.NewDecoder(strings.NewReader(decoded)); ; {
+		var document yaml.Node
+		switch err := documents.Decode(&document); {
+		case errors.Is(err, io.EOF):
+			return mapping, nil
+		case err != nil: // its text may quote the file
+			return nil, fmt.Errorf("%snot valid YAML; check its indentation and quotes", regexp.MustCompile(`line \d+: `).FindString(err.Error()))
+		case node.IsNull(&document):
+		case mapping != nil:
+			return nil, errors.New("there is more than one YAML document; remove the --- between them")
+		default:
+			mapping = node.Resolve(&document)
+		}
+	}
+}
+
+// expanded is text in which the config's variables are filled in before s reads it.
+func expanded(s shape[string]) shape[string] {
+	read := s.read
+	s.read = func(v value, into *string) {
+		switch {
+		case !v.vars.declared || !v.hasTag(yaml.NodeTagString) || !strings.Contains(v.node.Value, "{{"):
+			read(v, into)
+		case v.vars.sources == nil || v.vars.failed:
+			*into = v.node.Value
+		default:
+			if filled, err := expand(v.node.Value, v.vars.values); v.passes(err) {
+				read(value{v.decoder, node.String(string(filled)), v.at}, into)
+			}
+		}
+	}
+	return s
+}
+
+func expand(text string, vars Data) ([]byte, error) {
+	template, err := compose.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	return template.Run(context.Background(), compose.Inputs{Vars: vars})
+}
