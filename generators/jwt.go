@@ -35,7 +35,7 @@ func jwtEntry(j *spec.JWT) entry {
 		}
 		token, err := d.resolve(t)
 		if claims, ok := key.Verify(token.Bytes); ok {
-			checkTokenExpiry(t, claims, j.Duration)
+			checkTokenExpiry(t, claims, j.Notice())
 		}
 		return token, err
 	})}
@@ -61,17 +61,12 @@ func hasClaims(claims []byte, wanted spec.Data) bool {
 	return json.Unmarshal(overlay, &with) == nil && reflect.DeepEqual(has, with)
 }
 
-// checkTokenExpiry warns in the last third of a token's life, or its last 30 days if that is less.
-func checkTokenExpiry(t *task, claims []byte, life time.Duration) {
+func checkTokenExpiry(t *task, claims []byte, notice time.Duration) {
 	var token struct {
 		Expiry float64 `json:"exp"`
 	}
 	if json.Unmarshal(claims, &token) != nil || token.Expiry == 0 {
 		return
-	}
-	notice := expiryNotice
-	if life > 0 {
-		notice = min(notice, life/3)
 	}
 	end := time.Unix(int64(token.Expiry), 0).UTC()
 	if left := end.Sub(t.Sys.Now()); left < 0 {

@@ -1,6 +1,11 @@
 package job
 
-import "github.com/spf13/pflag"
+import (
+	"errors"
+	"strings"
+
+	"github.com/spf13/pflag"
+)
 
 // AddFlags adds the flags that every run takes, whoever starts it.
 func (j *Job) AddFlags(flags *pflag.FlagSet) {
@@ -9,4 +14,17 @@ func (j *Job) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&j.Identity, "identity", "", "open an encrypted store with the age or SSH key in `FILE`")
 	flags.BoolVar(&j.Strict, "strict", false, "fail on warnings")
 	flags.BoolVar(&j.Frozen, "frozen", false, "mint nothing: fail on a missing value")
+	flags.Func("var", "set a variable as `NAME=VALUE`, over every config's vars and varsFiles; may be repeated", j.setVar)
+}
+
+func (j *Job) setVar(assignment string) error {
+	name, value, ok := strings.Cut(assignment, "=")
+	if !ok || name == "" || strings.Contains(name, ".") {
+		return errors.New("write NAME=VALUE, with no dot in the name")
+	}
+	if j.Vars == nil {
+		j.Vars = map[string]string{}
+	}
+	j.Vars[name] = value
+	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -62,6 +63,10 @@ func (c call) job(flags job.Job, o Options) (job.Job, error) {
 	}
 	j.Store, j.Root = cmp.Or(j.Store, said.Store), cmp.Or(j.Root, said.Root)
 	j.Strict, j.Frozen = j.Strict || said.Strict, j.Frozen || said.Frozen
+	if said.Vars != nil {
+		maps.Copy(said.Vars, j.Vars)
+		j.Vars = said.Vars
+	}
 	j.Sys.Inputs = said.Sys.Environ
 	if trusted && c.function.Container.Image == "" {
 		j.Identity, j.Sys.Environ = cmp.Or(j.Identity, said.Identity), slices.Concat(j.Sys.Environ, said.Sys.Environ)

@@ -1,6 +1,9 @@
 package spec
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // JWT is a signed JSON Web Token.
 type JWT struct {
@@ -9,9 +12,17 @@ type JWT struct {
 	Algorithm  string        `json:"algorithm,omitempty"` // "" for the one that goes with the key
 	Claims     Data          `json:"claims,omitempty"`
 	Duration   time.Duration `json:"duration,omitempty"` // 0 for a token that never expires
+	// RenewBefore is how long before its end a token is due. It is 0 if not said.
+	RenewBefore time.Duration `json:"-"`
 }
 
 func (j *JWT) Footprint() Footprint { return j.stored().following(j.SigningKey.input()) }
+
+// Notice returns how long before its end the token is due.
+func (j *JWT) Notice() time.Duration {
+	const longest = 30 * day
+	return cmp.Or(j.RenewBefore, min(longest, j.Duration/3), longest)
+}
 
 func jwt() shape[JWT] {
 	return objectOf(
@@ -23,9 +34,14 @@ func jwt() shape[JWT] {
 			"The token's claims. Mintage adds iat, the time of signing, unless it is given here."),
 		optional("duration", duration(), func(j *JWT) *time.Duration { return &j.Duration },
 			"How long the token is valid from the time of signing, such as 365d. It sets the claim exp. Without it, the token never expires."),
+		optional("renewBefore", duration(), func(j *JWT) *time.Duration { return &j.RenewBefore },
+			"How long before the token's end the warnings begin. The default is 30 days, or a third of duration if that is less."),
 	).then(func(v value, j *JWT) {
 		if _, ok := j.Claims["exp"]; ok && j.Duration != 0 {
 			v.peek("duration").errorf("the claim exp also says when the token expires; remove one of them")
+		}
+		if j.Duration != 0 && j.RenewBefore >= j.Duration {
+			v.peek("renewBefore").errorf("a new token would be due at once; make this shorter than duration")
 		}
 	}).named("jwt")
 }

@@ -115,8 +115,8 @@ var sourceCases = []struct {
 	{"hash: {a: K, b: {of: {secret: s, key: k}, algorithm: bcrypt}}", Sources{Hash: []Hash{
 		{key("a"), ownKey, Argon2id}, {key("b"), SecretRef{Secret: Ref{"s", "shop"}, SecretKey: "k"}, Bcrypt},
 	}}},
-	{"jwt: {a: {key: K, algorithm: HS256, duration: 1y1d1h, claims: {aud: [x], n: 1, s: '1', o: {b: true}}}}", Sources{JWT: []JWT{
-		{key("a"), ownKey, "HS256", Data{"aud": []any{"x"}, "n": 1, "s": "1", "o": Data{"b": true}}, 366*day + time.Hour},
+	{"jwt: {a: {key: K, algorithm: HS256, duration: 1y1d1h, renewBefore: 1d, claims: {aud: [x], n: 1, s: '1', o: {b: true}}}}", Sources{JWT: []JWT{
+		{key("a"), ownKey, "HS256", Data{"aud": []any{"x"}, "n": 1, "s": "1", "o": Data{"b": true}}, 366*day + time.Hour, day},
 	}}},
 	{"registry: {'a.test:5000': {username: u, password: K, email: e}}", Sources{Registry: &Registry{Logins: []Login{{key("a.test:5000"), "u", ownKey, "e"}}}}},
 	{"vars: {v: 1, unset: ~}\nvarsFiles: [f]\ncompose: {a: '{{ secret \"K\" }}', b: {file: f}}", Sources{Compose: []Compose{

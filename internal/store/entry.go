@@ -1,8 +1,11 @@
 package store
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/x509"
+	"encoding/base64"
+	"encoding/json"
 	"encoding/pem"
 	"fmt"
 	"slices"
@@ -204,11 +207,19 @@ func (e *entry) revive(g *generation, why reason) error {
 	return nil
 }
 
-// expiry returns the end of a PEM certificate, and zero for any other value.
+// expiry returns the end of a PEM certificate or a JSON Web Token, and zero for any other value.
 func expiry(value []byte) time.Time {
 	if block, _ := pem.Decode(value); block != nil && block.Type == "CERTIFICATE" {
 		if cert, err := x509.ParseCertificate(block.Bytes); err == nil {
 			return cert.NotAfter.UTC()
+		}
+	}
+	if parts := bytes.SplitN(value, []byte("."), 4); len(parts) == 3 && bytes.HasPrefix(value, []byte("eyJ")) {
+		var claims struct {
+			End uint32 `json:"exp"`
+		}
+		if payload, err := base64.RawURLEncoding.AppendDecode(nil, parts[1]); err == nil && json.Unmarshal(payload, &claims) == nil && claims.End > 0 {
+			return time.Unix(int64(claims.End), 0).UTC()
 		}
 	}
 	return time.Time{}
