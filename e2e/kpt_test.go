@@ -199,6 +199,17 @@ func TestKptSelectorsAreRefused(t *testing.T) {
 			p.writeKptfile("shop", step("exclude: [{kind: Secret}]"))
 			return p
 		},
+		"selectors that match nothing": func(p kptPackage) kptPackage {
+			p.writeKptfile("shop", step("selectors: [{kind: Nothing}]"))
+			return p
+		},
+		"the same with arguments": func(p kptPackage) kptPackage {
+			p.writeKptfile("shop", "{exec: mintage, configMap: {name: a}, selectors: [{kind: Nothing}]}")
+			return p
+		},
+		"eval that matches nothing": func(p kptPackage) kptPackage {
+			return p.renderedBy(slices.Concat(eval, []string{"--match-kind", "Nothing"})...)
+		},
 		"eval --match-kind": func(p kptPackage) kptPackage {
 			return p.renderedBy(slices.Concat(eval, []string{"--match-kind", "Deployment"})...)
 		},

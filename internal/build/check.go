@@ -8,24 +8,30 @@ import (
 	"mintage.dev/mintage/internal/report"
 )
 
-var requiredKeys = map[string][]string{
-	"kubernetes.io/tls":              {"tls.crt", "tls.key"},
-	"kubernetes.io/basic-auth":       {"username", "password"},
-	"kubernetes.io/dockerconfigjson": {".dockerconfigjson"},
-	"kubernetes.io/dockercfg":        {".dockercfg"},
-	"kubernetes.io/ssh-auth":         {"ssh-privatekey"},
-}
-
 // checkContent refuses the data that the API server would.
 func checkContent(o *Object, log *report.Log) {
 	unchecked := o.HostMerges || o.Makers[0].Treatment == input.Skipped ||
 		slices.ContainsFunc(o.Makers, func(m Maker) bool { return m.SkipValidation })
-	for _, key := range requiredKeys[o.Content.Type] {
-		if _, ok := ValueOf(o.Content, key); !ok && !unchecked {
-			log.Errorf(o.Makers[len(o.Makers)-1].At.Child("type"), "a Secret of type %s needs the key %s; add it, or set validate: false", o.Content.Type, key)
+	if o.Kind == naming.Secret && !unchecked {
+		for _, lack := range lacksForType(o) {
+			log.Errorf(o.Makers[len(o.Makers)-1].At.Child("type"), "a Secret of type %s needs %s; add it, or set validate: false", o.Content.Type, lack)
 		}
 	}
 	CheckSize(o.ID(), o.Content, o.Makers, log)
+}
+
+func lacksForType(o *Object) []string {
+	secret := naming.TypedSecret{Type: o.Content.Type, Data: map[string][]byte{}, Annotations: o.Annotations}
+	for _, key := range KeysOf(o.Content) {
+		// A dummy says nothing of the real value.
+		if secret.Data[key], _ = ValueOf(o.Content, key); o.Content.Data[key] == input.DummyValue {
+			secret.Data[key] = nil
+		}
+	}
+	if o.IsLok8s() {
+		return secret.LacksForLok8s()
+	}
+	return secret.Lacks()
 }
 
 // CheckSize refuses more data than the API server takes. The error points at the

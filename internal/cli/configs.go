@@ -8,6 +8,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"mintage.dev/mintage/internal/job"
 	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/report"
@@ -20,7 +21,7 @@ import (
 func (a *app) configsUnder(path string, log *report.Log) []*spec.Config {
 	path = a.sys.Abs(path)
 	root := rootOf(path)
-	pkg := manifest.Load(root, path, log)
+	pkg := manifest.Loader{Store: a.storeDirUnder(root), KeepIgnored: true}.Load(root, path, log)
 	for _, broken := range pkg.Broken {
 		// A broken file may be a source, but a config must not go unseen, and a
 		// file that is not text may hold one.
@@ -81,6 +82,10 @@ func configsInKustomization(k manifest.Kustomization, log *report.Log) (configs 
 
 func mentionsConfig(content string) bool {
 	return strings.Contains(content, spec.APIVersion) || strings.Contains(content, spec.Lok8sAPIVersion)
+}
+
+func (a *app) storeDirUnder(root string) string {
+	return (&job.Job{Sys: a.sys, Folder: root}).StoreDir()
 }
 
 // rootOf returns a folder itself, or the folder of a file.

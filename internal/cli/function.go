@@ -17,8 +17,11 @@ import (
 	"mintage.dev/mintage/internal/store"
 )
 
-// pluginVariable is set by kustomize for an exec plugin.
-const pluginVariable = "KUSTOMIZE_PLUGIN_CONFIG_STRING"
+// isPlugin reports whether kustomize has started this process as an exec plugin.
+// It leaves out either variable if its value is over 128 KiB.
+func (a *app) isPlugin() bool {
+	return a.sys.Getenv("KUSTOMIZE_PLUGIN_CONFIG_STRING") != "" || a.sys.Getenv("KUSTOMIZE_PLUGIN_CONFIG_ROOT") != ""
+}
 
 // runForHost is mintage without a command: a KRM function, or an exec plugin.
 func (a *app) runForHost(cmd *cobra.Command, args []string, j *job.Job) error {
@@ -33,7 +36,7 @@ func (a *app) runForHost(cmd *cobra.Command, args []string, j *job.Job) error {
 	} else if info.IsDir() {
 		return usageErrorf(`%s is a folder; use "mintage render %[1]s"`, args[0])
 	}
-	if len(args) > 1 && a.sys.Getenv(pluginVariable) == "" {
+	if len(args) > 1 && !a.isPlugin() {
 		return usageErrorf("a plugin takes one config file, and was given %d arguments", len(args))
 	}
 	return a.runPlugin(cmd.Context(), args[0], j)
@@ -81,7 +84,10 @@ func (a *app) runPlugin(ctx context.Context, configFile string, j *job.Job) erro
 
 	noteKustomization(j)
 
-	if a.sys.Getenv(pluginVariable) != "" && !a.stdinIsTerminal() {
+	if a.isPlugin() {
+		j.Host = host.KustomizePlugin
+	}
+	if a.isPlugin() && !a.stdinIsTerminal() {
 		if len(manifest.LoadStream(stdinName, a.stdin, &log).Items) > 0 {
 			log.Errorf(report.Place{}, `as a legacy plugin Mintage is a generator only; list it under "generators:", `+
 				"or run it as a function with the annotation config.kubernetes.io/function")

@@ -176,7 +176,13 @@ func (t *target) load(j *job.Job, log *report.Log) *manifest.Package {
 			log.Warnf(report.Place{File: stdinName}, "there are no resources; see whether the command before the pipe failed")
 		}
 	} else {
-		pkg = manifest.Load(j.RootDir(), j.Sys.Abs(t.path), log)
+		pkg = manifest.Loader{Store: j.StoreDir()}.Load(j.RootDir(), j.Sys.Abs(t.path), log)
+	}
+	if t.inPlace && !j.Preview {
+		pkg.RemoveLeftovers(log)
+	}
+	if t.inPlace {
+		return pkg // whatever builds a kustomization does so afterwards
 	}
 	for _, k := range pkg.Kustomizations {
 		dir := filepath.Join(j.RootDir(), filepath.Dir(k.File))

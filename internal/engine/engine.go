@@ -40,6 +40,7 @@ func render(ctx context.Context, j job.Job, memory *generators.Memory, log *repo
 	// These stages edit no resource, since they run again if they must store something.
 	objects, tx := withStore(ctx, s, j.Preview, in, log, func(tx *store.Tx, log *report.Log) []*build.Object {
 		world := generators.World{Sys: j.Sys, Files: in.Files, Store: tx, Memory: memory, Identity: j.Identity, Frozen: settings.Frozen, Preview: j.Preview, KeysOnly: !settings.Mode.UsesStore()}
+		world.WarningsHidden, world.Storeless = in.Host.HidesWarnings, s.IsAbsent()
 		values := resolve(ctx, in.Generators, secrets, world, log)
 		objects := build.Builder{Host: in.Host, HostHashes: settings.HostHashes, Values: values, Log: log}.Objects(in.Generators, in.Existing)
 		objects = build.Distribute(objects, in.Resources, in.Host, log)
@@ -57,6 +58,8 @@ func render(ctx context.Context, j job.Job, memory *generators.Memory, log *repo
 		link.NameJobs(resources, log)
 	}
 	link.Stamp(graph, settings.Provenance, log)
+	in.Encrypted.Restore(log)
+	refuseRepeats(resources, in.Host, log)
 
 	plan := &Plan{Items: output(resources, in.Host), Values: tx.Changes(), Read: in.FilesRead(), tx: tx, memory: memory, log: log}
 	plan.Objects, plan.References = objectChanges(plan.Values, named), settings.References

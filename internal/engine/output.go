@@ -2,12 +2,14 @@ package engine
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"mintage.dev/mintage/internal/host"
 	"mintage.dev/mintage/internal/input"
+	"mintage.dev/mintage/internal/report"
 )
 
 // output returns the items that the host gets back.
@@ -34,4 +36,32 @@ func applyOrder(res *input.Resource) int {
 		return 1
 	}
 	return 2
+}
+
+// refuseRepeats fails if a resource would be printed twice, since whichever is
+// applied last wins. Each of kpt's subpackages may have its own.
+func refuseRepeats(resources []*input.Resource, h host.Traits, log *report.Log) {
+	if !h.Prints || log.Failed() {
+		return
+	}
+	// Helm runs hooks of one name at different times.
+	type identity struct{ pkg, group, kind, namespace, name, hook string }
+	seen := make(map[identity]*input.Resource, len(resources))
+	for _, res := range resources {
+		id := identity{res.Pkg, res.Group(), res.Kind, input.Effective(res.Namespace), res.Name, res.Annotation("helm.sh/hook")}
+		switch first := seen[id]; {
+		case !res.IsLive() || res.Name == "":
+		case first == nil:
+			seen[id] = res
+		default:
+			log.Errorf(res.At(), "this resource comes twice, and the other is %s; remove one, or list its file in .krmignore", where(first))
+		}
+	}
+}
+
+func where(res *input.Resource) string {
+	if res.File == "" {
+		return fmt.Sprintf("on line %d", res.Line)
+	}
+	return "in " + report.Place{File: res.File, Line: res.Line}.String()
 }

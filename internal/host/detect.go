@@ -17,8 +17,6 @@ const (
 	LegacyIndex = "config.kubernetes.io/index"
 	// PackagePath is the absolute folder of an item's package, under "kpt fn render".
 	PackagePath = "internal.config.kubernetes.io/package-path"
-	// Selected is added by kpt only for a function that has selectors or exclusions.
-	Selected    = "internal.config.k8s.io/kpt-resource-id"
 	kustomizeID = "kustomize.config.k8s.io/id"
 )
 
@@ -47,6 +45,19 @@ func Detect(items []*yaml.RNode, config *yaml.RNode) Host {
 		return KptRender
 	}
 	return KptEval
+}
+
+// IsSelected reports whether kpt has marked an item, or a function's config, for a
+// function that has selectors or exclusions. The second name is that of newer versions.
+func IsSelected(item *yaml.RNode) bool {
+	return annotation(item.YNode(), "internal.config.k8s.io/kpt-resource-id") != "" ||
+		annotation(item.YNode(), "internal.config.kubernetes.io/kpt-resource-id") != ""
+}
+
+// IsFromKpt reports whether kpt read a function's config from a file, or made it
+// of arguments.
+func IsFromKpt(config *yaml.RNode) bool {
+	return annotation(config.YNode(), kioutil.SeqIndentAnnotation) != "" || IDOf(config.YNode()).Name == "function-input"
 }
 
 // FileOf returns the file that an item was read from, or "".

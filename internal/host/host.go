@@ -15,6 +15,8 @@ const (
 	KptRender
 	// KustomizeGenerator is kustomize, with the config under "generators:".
 	KustomizeGenerator
+	// KustomizePlugin is the same, with Mintage as a legacy exec plugin.
+	KustomizePlugin
 	// KustomizeTransformer is kustomize, with the config under "transformers:".
 	KustomizeTransformer
 	// PrintStream is "mintage render -".
@@ -59,6 +61,8 @@ type Traits struct {
 	IsMidBuild bool
 	// RewritesYAML says that the host respells numbers and sorts keys.
 	RewritesYAML bool
+	// HidesWarnings says that the user sees messages only if the run fails.
+	HidesWarnings bool
 
 	// NoWriteBack says why a store in the package can't change, and what to do.
 	NoWriteBack string
@@ -78,6 +82,7 @@ var traits = [...]Traits{
 	},
 	KptRender:            {WritesBack: true, HasEarlierOutput: true, RunsConfigsApart: true, NeedsIndexes: true, RunsPipeline: true},
 	KustomizeGenerator:   {SendsOnlyConfig: true, RewritesYAML: true, NoWriteBack: kustomizeWritesNothing},
+	KustomizePlugin:      {SendsOnlyConfig: true, RewritesYAML: true, HidesWarnings: true, NoWriteBack: kustomizeWritesNothing},
 	KustomizeTransformer: {IsMidBuild: true, RewritesYAML: true, NoWriteBack: kustomizeWritesNothing},
 	PrintStream:          {IsMintage: true, Prints: true, MayFollowBuild: true, NoWriteBack: printingWritesNothing},
 	PrintFiles:           {IsMintage: true, Prints: true, HasEarlierOutput: true, NoWriteBack: printingWritesNothing},

@@ -43,7 +43,7 @@ func (p *Package) decodeConfigs(functionConfig *yaml.RNode, vars *spec.VarSource
 		}
 	}
 	wanted := func(res *Resource) bool { return p.Host.IsMintage || res.Pkg == "." }
-	if own := p.functionConfig(functionConfig); own != nil {
+	if own := p.functionConfig(functionConfig, log); own != nil {
 		add(own)
 		wanted = func(res *Resource) bool {
 			return own.Kind == spec.KindMintage && res.Kind != spec.KindMintage && res.Pkg == "."
@@ -58,7 +58,7 @@ func (p *Package) decodeConfigs(functionConfig *yaml.RNode, vars *spec.VarSource
 }
 
 // functionConfig returns the function's config, or nil if it has none.
-func (p *Package) functionConfig(sent *yaml.RNode) *Resource {
+func (p *Package) functionConfig(sent *yaml.RNode, log *report.Log) *Resource {
 	if sent.IsNilOrEmpty() {
 		return nil
 	}
@@ -69,6 +69,8 @@ func (p *Package) functionConfig(sent *yaml.RNode) *Resource {
 	}
 	i := slices.IndexFunc(p.Resources, func(res *Resource) bool { return res.Pkg == "." && res.Resource == own.Resource })
 	switch {
+	case i < 0 && p.Host.RunsConfigsApart && !p.Host.RunsPipeline && own.Role == RoleConfig && host.IsFromKpt(sent) && !log.Failed():
+		own.File = p.findConfigFile(own, log)
 	case i < 0:
 	case p.Host.RunsPipeline:
 		// Earlier steps may have edited it, and the next render will read what they left.

@@ -5,11 +5,11 @@ package input
 import (
 	"path"
 	"path/filepath"
-	"slices"
 
 	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/host"
 	"mintage.dev/mintage/internal/job"
+	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/system"
@@ -22,7 +22,8 @@ type Input struct {
 	Generators []*Generator
 	Settings   Settings
 	// Existing are the ConfigMaps and Secrets among the resources.
-	Existing []*Existing
+	Existing  []*Existing
+	Encrypted Encrypted
 	// Files gives the generators' sources. The caller closes it.
 	Files *generators.Files
 }
@@ -46,12 +47,15 @@ func Load(j job.Job, log *report.Log) *Input {
 	in := &Input{Package: readPackage(j, log)}
 	mode := readMode(j, log)
 	in.Files = generators.OpenFiles(in.Root, missingFileHint(in.Host, j.Sys))
+	in.Files.Store = j.StoreDir()
 	in.Configs = in.decodeConfigs(j.FunctionConfig, &spec.VarSources{Read: in.Files.ReadFromRoot, Given: j.Vars}, log)
 	in.refuseNamesakes(in.Configs, log)
 	in.Settings = combineSettings(in.Configs, in.Host, mode, log)
 	in.Generators = generatorsOf(in.Configs, mode, j.Namespace)
 	in.setAsideSources(in.Generators, in.Files, j.Broken, log)
 	in.Existing = in.classifyObjects(in.Configs, in.Settings.HostHashes, log)
+	in.Encrypted = in.encrypted()
+	warnOfDisputedKeys(in.Resources, log)
 	return in
 }
 
@@ -99,12 +103,9 @@ func readPackage(j job.Job, log *report.Log) Package {
 			p.Folder, j.Folder = top, top
 		}
 	}
-	if p.Host.RunsConfigsApart && slices.ContainsFunc(p.Resources, func(res *Resource) bool { return res.Annotation(host.Selected) != "" }) {
-		log.Errorf(report.Place{}, "kpt's selectors and exclusions hide Mintage's earlier output from it, so they are not supported; "+
-			`remove them, and annotate what must not be rewritten with mintage.dev/skip-references: "true"`)
-	}
 	assignPackages(p.Resources)
 	p.Root = j.RootDir()
+	p.checkView(j, log)
 	return p
 }
 
@@ -141,6 +142,19 @@ func assignPackages(resources []*Resource) {
 				res.Pkg = dir
 				break
 			}
+		}
+	}
+}
+
+// warnOfDisputedKeys reports the fields that kubectl reads otherwise than Mintage.
+func warnOfDisputedKeys(resources []*Resource, log *report.Log) {
+	for _, res := range resources {
+		if !res.IsLive() {
+			continue
+		}
+		for _, key := range node.DisputedKeys(res.Doc) {
+			log.Warnf(res.At().OnLine(key.Line), `the key %q stands before a "<<" that gives it another value; kubectl takes the merged one, `+
+				`but Mintage, kpt and kustomize take this one; move "<<" above the key, or remove the key`, key.Value)
 		}
 	}
 }

@@ -57,3 +57,9 @@ func (j *Job) RootDir() string {
 	}
 	return j.Sys.Dir
 }
+
+// StoreDir returns where the folder store is, or would be.
+func (j *Job) StoreDir() string {
+	dir, _ := store.Locate(store.Options{Sys: j.Sys, Dir: j.Store, Root: j.RootDir()})
+	return dir
+}

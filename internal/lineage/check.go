@@ -3,15 +3,20 @@ package lineage
 import (
 	"slices"
 
+	"mintage.dev/mintage/internal/host"
 	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/report"
 )
 
-func checkName(n *Named, log *report.Log) {
-	if n.Hashed && len(n.Plain) > naming.MaxPlainName {
-		log.Errorf(n.namePlace(), "the name has %d characters, and with its suffix the API server allows %d; shorten it", len(n.Plain), naming.MaxPlainName)
-	} else if err := naming.CheckName(n.Plain); err != nil {
+func checkName(n *Named, h host.Traits, log *report.Log) {
+	plain, whole, check := naming.FilledIn(n.Plain), naming.FilledIn(n.Name), naming.CheckName
+	if h.SendsOnlyConfig || h.IsMidBuild && n.Object == nil {
+		check = naming.CheckNamePart // kustomize may yet add a prefix or a suffix
+	}
+	if n.Hashed && len(plain) > naming.MaxPlainName {
+		log.Errorf(n.namePlace(), "the name has %d characters, and with its suffix the API server allows %d; shorten it", len(plain), naming.MaxPlainName)
+	} else if err := check(whole); err != nil {
 		log.Errorf(n.namePlace(), "%v", err)
 	}
 }

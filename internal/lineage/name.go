@@ -98,7 +98,7 @@ func (nm Namer) nameItem(n *Named) {
 	if n.Name = n.Plain; n.Hashed && !n.ByHost {
 		n.Name += "-" + n.Hash
 	}
-	checkName(n, nm.Log)
+	checkName(n, nm.Host, nm.Log)
 	res.Rename(n.Name)
 
 	if n.Object != nil && n.Object.IsLok8s() {

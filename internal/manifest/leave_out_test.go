@@ -104,3 +104,9 @@ func TestJSONThatMayBeMeantForAClusterIsParsed(t *testing.T) {
 		t.Errorf("got %s, %v", names(p.Items), p.Broken)
 	}
 }
+
+func TestNothingIsAddedToAnEncryptedFile(t *testing.T) {
+	dir := folderWith(t, files{"a.yaml": resource("Pod", "a") + "sops: {mac: ENC}\n"})
+	p := manifest.Load(dir, filepath.Join(dir, "a.yaml"), new(report.Log))
+	wantError(t, p.Save(append(p.Items, newItem("ConfigMap", "new", "new.yaml")), nil), "break its MAC")
+}

@@ -49,6 +49,8 @@ type Loader struct {
 	Store string
 	// KeepIgnored reads the files that .krmignore hides, too.
 	KeepIgnored bool
+	// KeepDotted reads files and folders whose names begin with a dot, as kpt does.
+	KeepDotted bool
 }
 
 // Load is the Load of the zero Loader.

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"cmp"
+	"errors"
 	"math"
 	"path"
 	"slices"
@@ -40,6 +41,9 @@ func (f *file) revised(items []*yaml.Node) ([]byte, error) {
 	if len(changes) == 0 && len(added) == 0 {
 		return f.data, nil
 	}
+	if len(added) > 0 && slices.ContainsFunc(members, member.isSignedWhole) {
+		return nil, errors.New("it is encrypted with SOPS, and a new resource would break its MAC; render its folder instead")
+	}
 	roots := make([]*yaml.Node, len(docs))
 	for i, doc := range docs {
 		if doc.Root != nil {
@@ -54,6 +58,10 @@ func (f *file) revised(items []*yaml.Node) ([]byte, error) {
 		return nil, err
 	}
 	return text.EncodeLike(f.data, text.RestoreLines(edited, decoded)), nil
+}
+
+func (m member) isSignedWhole() bool {
+	return node.Get(m.node, "sops", "mac") != nil && node.Text(m.node, "sops", "mac_only_encrypted") != "true"
 }
 
 // seat says which item takes the place of each member, and which are left over.

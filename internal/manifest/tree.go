@@ -138,7 +138,7 @@ func (w *walker) walk(folder, real string) {
 	for _, entry := range entries {
 		name := filepath.Join(folder, entry.Name())
 		switch {
-		case strings.HasPrefix(entry.Name(), "."), w.isIgnored(name, entry.IsDir()):
+		case strings.HasPrefix(entry.Name(), ".") && (!w.KeepDotted || entry.Name() == ".git"), w.isIgnored(name, entry.IsDir()):
 		case entry.Type()&fs.ModeSymlink != 0:
 			w.links = append(w.links, name)
 		case entry.IsDir():

@@ -42,22 +42,22 @@ func named(o Options) (dir, chosenBy string) {
 	return filepath.Join(o.Sys.Abs(o.Root), ".mintage", "store"), ""
 }
 
-// IsAbsent reports whether no folder store is named, exists or is to be created.
-func IsAbsent(o Options) bool {
-	dir, chosenBy := Locate(o)
-	_, err := os.Stat(dir)
-	return chosenBy == "" && !o.Create && errors.Is(err, fs.ErrNotExist)
-}
+// IsAbsent reports whether the store is a folder that nobody named, that doesn't
+// exist, and that is not to be created.
+func (s *Store) IsAbsent() bool { return s.absent }
 
 // Folder returns the store in a folder. Options.Create counts only at the
 // default location.
 func Folder(o Options) *Store {
 	dir, chosenBy := Locate(o)
-	return newStore(&inFolder{
+	s := newStore(&inFolder{
 		Folder:   folder.Folder{Dir: dir, Create: o.Create && chosenBy == ""},
 		chosenBy: chosenBy,
 		options:  o,
 	}, o)
+	_, err := os.Stat(dir)
+	s.absent = chosenBy == "" && !o.Create && errors.Is(err, fs.ErrNotExist)
+	return s
 }
 
 // NewFolder is like Folder, but creates the folder wherever it is to be.

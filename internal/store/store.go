@@ -45,6 +45,7 @@ type Store struct {
 	backend   Backend
 	pkg       *Package // nil unless the store is in a package
 	encrypter keys.Encrypter
+	absent    bool
 }
 
 func newStore(b Backend, o Options) *Store {
