@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"mintage.dev/mintage/internal/shell"
 	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/store"
+	"mintage.dev/mintage/internal/system"
 )
 
 const (
@@ -23,13 +25,29 @@ const (
 func init() { implement(bashEntry) }
 
 // CommandOf returns what a bash entry of a generator would run, for approval.
-func CommandOf(g Generator, b spec.Bash, files *Files) (allow.Command, error) {
+func CommandOf(sys system.System, g Generator, b spec.Bash, files *Files) (allow.Command, error) {
 	command := allow.Command{Exec: b.Exec, File: b.File, Variables: variablesOf(&b)}
-	var err error
-	if b.File != "" {
-		command.Script, err = files.read(g.Dir, b.File)
+	if b.File == "" {
+		return command, nil
 	}
-	return command, err
+	path := scriptPath(sys, g, b.File, files)
+	script, err := files.readAbs(path)
+	// lok8s's projects keep their scripts under PATH_BASE, above the kustomization.
+	if base := sys.Getenv("PATH_BASE"); g.Lok8s && base != "" && errors.Is(err, errOutside) {
+		project := OpenFiles(sys.Abs(base), "")
+		defer func() { _ = project.Close() }()
+		script, err = project.readAbs(path)
+	}
+	command.Script = script
+	return command, files.explain(b.File, err) // a variable's value may be secret
+}
+
+// scriptPath returns where a script is. lok8s expands variables in its path.
+func scriptPath(sys system.System, g Generator, written string, files *Files) string {
+	if g.Lok8s {
+		written = os.Expand(written, sys.Getenv)
+	}
+	return files.abs(g.Dir, written)
 }
 
 // variablesOf says which value each variable gets. Approvals depend on this text.
@@ -103,7 +121,7 @@ func (c command) request(t *task) store.Request {
 		request.Inputs = append(request.Inputs, in)
 	}
 	// A script that can't be read matters only if it has to run.
-	if command, err := CommandOf(t.owner.Generator, *c.Bash, t.Files); err == nil {
+	if command, err := CommandOf(t.Sys, t.owner.Generator, *c.Bash, t.Files); err == nil {
 		request.Recipe = fmt.Appendf(nil, "%s %s %s %x %x", c.Output, c.Encode, c.Newline, c.Exec, command.Script)
 	}
 	return request
@@ -168,7 +186,7 @@ func (c command) runApproved(t *task) ([]byte, error) {
 	if t.Sys.InImage() {
 		return nil, fmt.Errorf("the image has no shell to run the command; render once with the mintage binary, or store the value with `mintage store set %s`", Arguments(t.id(c.Key)))
 	}
-	command, err := CommandOf(t.owner.Generator, *c.Bash, t.Files)
+	command, err := CommandOf(t.Sys, t.owner.Generator, *c.Bash, t.Files)
 	if err != nil {
 		return nil, err
 	}
@@ -183,7 +201,7 @@ func (c command) runApproved(t *task) ([]byte, error) {
 
 	args := []string{"-c", "--", c.Exec}
 	if c.File != "" {
-		args = []string{"--", t.Files.abs(t.owner.Dir, c.File)}
+		args = []string{"--", scriptPath(t.Sys, t.owner.Generator, c.File, t.Files)}
 	}
 	printed, err := shell.Command{
 		Args: args, Dir: dir, Env: c.environ, Timeout: commandTimeout,

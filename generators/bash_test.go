@@ -23,7 +23,7 @@ func (p *project) approved(config string) string {
 	defer files.Close()
 	g := p.decode(config)[0]
 	for _, b := range g.Bash {
-		command, err := generators.CommandOf(g, b, files)
+		command, err := generators.CommandOf(p.sys, g, b, files)
 		p.check(err)
 		p.check(approvals.Approve(p.root, command.Need()))
 	}

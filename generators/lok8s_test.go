@@ -1,11 +1,16 @@
 package generators_test
 
 import (
+	"crypto/x509"
+	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 
 	"golang.org/x/crypto/bcrypt"
+
+	"mintage.dev/mintage/internal/mint"
 )
 
 func TestAnHtpasswdLineThatLok8sCachedStays(t *testing.T) {
@@ -87,4 +92,36 @@ func TestNoGlobMatchesTheStore(t *testing.T) {
 	p.write("own.yaml", "a: b")
 	p.render(configMap("c", `files: ["**/*.yaml", secrets]`)).gives("c/own.yaml", "a: b", "c/README", "read me")
 	p.run(configMap("c", `files: ["other/.mintage/earlier/*"]`)).says("error…matches no file")
+}
+
+func TestLok8sExpandsAScriptsPath(t *testing.T) {
+	p := newProject(t)
+	base := t.TempDir()
+	p.write(base+"/gen.sh", "echo above")
+	p.write("sub/gen.sh", "echo inside")
+	p.write(p.home+"/private", marker)
+	p.setenv("PATH_BASE="+base, "SUB=sub", "SECRET="+marker)
+	c := lok8sSecret("s", `bash: {A: {file: "${PATH_BASE}/gen.sh"}, B: {file: $SUB/gen.sh}}`)
+	p.run(c).says("error…mintage allow", "error…mintage allow")
+	p.render(p.approved(c)).gives("s/A", "above", "s/B", "inside")
+	if got := p.stored("s/B"); got != "inside" || !slices.Contains(slices.Collect(maps.Values(p.storeFiles())), pin("file:$SUB/gen.sh")) {
+		t.Errorf("stored %q", p.storeFiles())
+	}
+
+	p.run(lok8sSecret("t", `bash: {A: {file: "${HOME}/private"}}`)).says("error…outside the root")
+	p.run(lok8sSecret("t", `bash: {A: {file: "${SECRET}"}}`)).says("error…not found")
+	p.run(secret("t", `bash: {A: {file: $SUB/gen.sh}}`)).says("error…not found")
+}
+
+func TestHostsMayBeURIsAndEmailAddresses(t *testing.T) {
+	p := newProject(t)
+	c := lok8sSecret("s", `cert: {hosts: [a.test, me@a.test, "spiffe://a.test/Web", "https://b.test"], caRef: ca}`)
+	first := p.render(c)
+	p.render(c).changes(first)
+	chain, err := mint.ParseCerts([]byte(first.data["s/tls.crt"]))
+	p.check(err)
+	if got := fmt.Sprint(chain[0].DNSNames, chain[0].EmailAddresses, chain[0].URIs); got != "[a.test] [me@a.test] [spiffe://a.test/Web https://b.test]" ||
+		!slices.Equal(chain[0].ExtKeyUsage, []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageEmailProtection}) {
+		t.Errorf("got %s for %v", got, chain[0].ExtKeyUsage)
+	}
 }

@@ -21,7 +21,7 @@ func (a *app) requestsUnder(ctx context.Context, path, root, storeDir string, lo
 	dirs := []string{rootOf(path)}
 	for _, config := range a.configsUnder(path, log) {
 		dir := filepath.Join(rootOf(path), filepath.Dir(config.At.File))
-		dirs, requests = append(dirs, dir), append(requests, requestsOf(config, dir, files, log)...)
+		dirs, requests = append(dirs, dir), append(requests, a.requestsOf(config, dir, files, log)...)
 		requests = append(requests, pluginRequests(config, rootOf(path))...)
 	}
 	return slices.Concat(requests, a.storeRequests(ctx, storeDir, dirs), importRequests(path))
@@ -33,7 +33,7 @@ func (a *app) requestsInBuild(ctx context.Context, k kustomizeFlags, root, store
 	for _, config := range kustomization.Configs(ctx, job.Job{Sys: a.sys, Root: root}, k.folder, k.build, log) {
 		root := config.Job.RootDir()
 		files := generators.OpenFiles(root, "")
-		own := requestsOf(config.Config.Config, filepath.Join(root, config.Dir), files, log)
+		own := a.requestsOf(config.Config.Config, filepath.Join(root, config.Dir), files, log)
 		own = append(own, pluginRequests(config.Config.Config, root)...)
 		_ = files.Close()
 		if config.Remote && len(own) > 0 {
@@ -46,10 +46,10 @@ func (a *app) requestsInBuild(ctx context.Context, k kustomizeFlags, root, store
 }
 
 // requestsOf lists all that needs approval in a config whose paths start from dir.
-func requestsOf(config *spec.Config, dir string, files *generators.Files, log *report.Log) (requests []allow.Request) {
+func (a *app) requestsOf(config *spec.Config, dir string, files *generators.Files, log *report.Log) (requests []allow.Request) {
 	for _, g := range config.Generators {
 		generator := generators.Generator{Generator: g, Dir: dir}
-		requests = append(requests, commandRequests(generator, files, log)...)
+		requests = append(requests, a.commandRequests(generator, files, log)...)
 		requests = append(requests, generators.KeyServices(generator, files)...)
 	}
 	return requests
@@ -69,9 +69,9 @@ func importRequests(path string) (requests []allow.Request) {
 	return requests
 }
 
-func commandRequests(g generators.Generator, files *generators.Files, log *report.Log) (requests []allow.Request) {
+func (a *app) commandRequests(g generators.Generator, files *generators.Files, log *report.Log) (requests []allow.Request) {
 	for _, b := range g.Bash {
-		command, err := generators.CommandOf(g, b, files)
+		command, err := generators.CommandOf(a.sys, g, b, files)
 		if err != nil {
 			log.Errorf(b.At, "%v", err)
 		}

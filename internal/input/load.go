@@ -5,6 +5,7 @@ package input
 import (
 	"path"
 	"path/filepath"
+	"slices"
 
 	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/host"

@@ -56,11 +56,10 @@ func NewCA(random io.Reader, now time.Time, name string, key *Key) ([]byte, erro
 func (ca CA) NewLeaf(random io.Reader, now time.Time, hosts []string, key *Key) ([]byte, error) {
 	start := now.UTC().Add(-clockSkew)
 	template := &x509.Certificate{
-		Subject:     pkix.Name{Organization: []string{"Mintage certificate"}},
-		NotBefore:   start,
-		NotAfter:    start.Add(min(start.AddDate(2, 3, 0).Sub(start), maxLeafLife)),
-		KeyUsage:    x509.KeyUsageDigitalSignature,
-		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
+		Subject:   pkix.Name{Organization: []string{"Mintage certificate"}},
+		NotBefore: start,
+		NotAfter:  start.Add(min(start.AddDate(2, 3, 0).Sub(start), maxLeafLife)),
+		KeyUsage:  x509.KeyUsageDigitalSignature,
 	}
 	if key.Kind.Algorithm == spec.RSA {
 		template.KeyUsage |= x509.KeyUsageKeyEncipherment
@@ -68,9 +67,19 @@ func (ca CA) NewLeaf(random io.Reader, now time.Time, hosts []string, key *Key) 
 	for _, host := range hosts {
 		if ip := net.ParseIP(host); ip != nil {
 			template.IPAddresses = append(template.IPAddresses, ip)
+		} else if spec.IsEmailHost(host) {
+			template.EmailAddresses = append(template.EmailAddresses, host)
+		} else if uri := spec.HostURI(host); uri != nil {
+			template.URIs = append(template.URIs, uri)
 		} else {
 			template.DNSNames = append(template.DNSNames, host)
 		}
+	}
+	if len(template.EmailAddresses) < len(hosts) {
+		template.ExtKeyUsage = append(template.ExtKeyUsage, x509.ExtKeyUsageServerAuth)
+	}
+	if len(template.EmailAddresses) > 0 {
+		template.ExtKeyUsage = append(template.ExtKeyUsage, x509.ExtKeyUsageEmailProtection)
 	}
 	return ca.sign(random, template, key)
 }
@@ -103,7 +112,10 @@ func ParseCerts(data []byte) ([]*x509.Certificate, error) {
 
 // HasHosts reports whether cert is for exactly these hosts, in any order or case.
 func HasHosts(cert *x509.Certificate, hosts []string) bool {
-	has := slices.Clone(cert.DNSNames)
+	has := slices.Concat(cert.DNSNames, cert.EmailAddresses)
+	for _, uri := range cert.URIs {
+		has = append(has, uri.String())
+	}
 	for _, ip := range cert.IPAddresses {
 		has = append(has, ip.String())
 	}
@@ -116,6 +128,8 @@ func hostSet(hosts []string) []string {
 		set[i] = strings.ToLower(host)
 		if ip := net.ParseIP(host); ip != nil {
 			set[i] = ip.String()
+		} else if uri := spec.HostURI(host); uri != nil {
+			set[i] = uri.String()
 		}
 	}
 	slices.Sort(set)

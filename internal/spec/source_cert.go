@@ -2,7 +2,9 @@ package spec
 
 import (
 	"errors"
+	"net/mail"
 	"net/netip"
+	"net/url"
 	"strings"
 
 	"mintage.dev/mintage/internal/naming"
@@ -65,8 +67,8 @@ const (
 
 func cert() shape[Cert] {
 	return objectOf(
-		optional("hosts", setOf(text(checkHost)), func(c *Cert) *[]string { return &c.Hosts },
-			"DNS names, wildcards and IP addresses. Emits tls.crt and tls.key."),
+		optional("hosts", setOf(certHost()), func(c *Cert) *[]string { return &c.Hosts },
+			"DNS names, wildcards, IP addresses, e-mail addresses and URIs. Emits tls.crt and tls.key."),
 		optional("caRef", pointer(caRef()), func(c *Cert) **Ref { return &c.CARef },
 			"name[/namespace] of the CA in the store that signs it. Default: mkcert's CA."),
 		optional("ca", boolean(), func(c *Cert) *bool { return &c.CA }, "Mint a CA. Emits ca.crt."),
@@ -84,6 +86,36 @@ func cert() shape[Cert] {
 		}
 		c.At = v.at
 	}).named("cert")
+}
+
+// certHost takes a web address only in lok8s's kind, where it becomes a URI.
+// Elsewhere it is far more likely a DNS name with a scheme by mistake.
+func certHost() shape[string] {
+	s := text(checkHost)
+	s.read = func(v value, into *string) {
+		if host, ok := v.text(); ok {
+			*into = host
+			uri := HostURI(host)
+			if !IsEmailHost(host) && (uri == nil || !v.lok8s && (uri.Scheme == "http" || uri.Scheme == "https")) {
+				v.passes(checkHost(host))
+			}
+		}
+	}
+	return s
+}
+
+// HostURI returns a certificate's host as a URI, or nil if it is none.
+func HostURI(host string) *url.URL {
+	if uri, err := url.Parse(host); err == nil && uri.Scheme != "" && uri.Host != "" {
+		return uri
+	}
+	return nil
+}
+
+// IsEmailHost reports whether a certificate's host is an e-mail address.
+func IsEmailHost(host string) bool {
+	address, err := mail.ParseAddress(host)
+	return err == nil && address.Address == host
 }
 
 func checkHost(host string) error {
