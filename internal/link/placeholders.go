@@ -57,7 +57,7 @@ func parseTarget(text string) (kind, name string, ok bool) {
 	written, name, _ := strings.Cut(text, "/")
 	for _, kind := range []string{naming.ConfigMap, naming.Secret} {
 		if strings.EqualFold(written, kind) {
-			return kind, name, naming.CheckName(name) == nil
+			return kind, name, naming.CheckName(naming.FilledIn(name)) == nil
 		}
 	}
 	return "", "", false

@@ -6,11 +6,16 @@ import (
 )
 
 // variable is what Flux or envsubst fills in after the render.
-var variable = regexp.MustCompile(`\$\{[A-Za-z_][^{}]*\}`)
+var variable = regexp.MustCompile(`\$\{[A-Za-z_]\w*([-:=/#%^,+?][^{}]*)?\}`)
 
 // FilledIn returns s with a letter in the place of each ${VARIABLE}, so that the
 // rest of it can be checked.
-func FilledIn(s string) string { return variable.ReplaceAllLiteralString(s, "x") }
+func FilledIn(s string) string {
+	if !strings.Contains(s, "${") {
+		return s
+	}
+	return variable.ReplaceAllLiteralString(s, "x")
+}
 
 // CheckNamePart is CheckName for a name that variables, or kustomize's prefix
 // and suffix, may yet complete.

@@ -7,6 +7,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/node"
 )
 
@@ -69,7 +70,8 @@ func (r *rule) read(w *walker, value string, refs []Ref) []Ref {
 }
 
 func (r *rule) finish(w *walker, refs []Ref, ref Ref, m mention) []Ref {
-	if m.name == "" || isExpression(m.name) {
+	// An object's own name may hold a variable that Flux fills in on both sides.
+	if m.name == "" || isExpression(naming.FilledIn(m.name)) {
 		return refs
 	}
 	ref.Kind, ref.Name, ref.path = cmp.Or(m.kind, ref.Kind), m.name, slices.Clone(w.path)

@@ -2,6 +2,7 @@ package check
 
 import (
 	"mintage.dev/mintage/internal/cluster"
+	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/refs"
 )
 
@@ -18,7 +19,8 @@ func needsOf(found refs.Found, namespace string) []need {
 	var needs []need
 	for _, ref := range found.Refs {
 		target, known := cluster.Target(ref, namespace)
-		if !known || ref.Optional || ref.Output {
+		hasVariable := naming.FilledIn(ref.Name) != ref.Name
+		if !known || hasVariable || ref.Optional || ref.Output {
 			continue
 		}
 		n := need{target: target, field: ref.Path()}
