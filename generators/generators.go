@@ -87,6 +87,8 @@ type Value struct {
 	Minted bool
 	// Stored are the entries of the store that it came from.
 	Stored []store.ID
+	// Provisional says that it may hold a stand-in of a preview.
+	Provisional bool
 	// Outside says that it came from a file, a variable or a command.
 	Outside bool
 }

@@ -85,6 +85,7 @@ func (t *task) emit(key string, v value) {
 		return
 	}
 	v.Key, v.At, v.Minted, v.Outside = key, t.At, t.minted, v.Outside || t.outside
+	v.Provisional = t.Preview && len(v.Stored) > 0
 	t.values = append(t.values, v)
 }
 

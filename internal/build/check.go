@@ -28,6 +28,13 @@ func lacksForType(o *Object) []string {
 			secret.Data[key] = nil
 		}
 	}
+	for _, m := range o.Makers {
+		for _, value := range m.Values {
+			if _, kept := secret.Data[value.Key]; kept && value.Provisional {
+				secret.Data[value.Key] = nil
+			}
+		}
+	}
 	if o.IsLok8s() {
 		return secret.LacksForLok8s()
 	}
