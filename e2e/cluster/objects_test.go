@@ -82,9 +82,10 @@ func (s *site) tryApply(manifest string) error {
 // at aims a request at an object of the core, apps or bitnami.com group, or with no name at all of its kind.
 func (s *site) at(request *rest.Request, kind, name string) *rest.Request {
 	prefix := "/apis/apps/v1"
-	if kind == "ConfigMap" || kind == "Secret" || kind == "ServiceAccount" {
+	switch kind {
+	case "ConfigMap", "Secret", "ServiceAccount":
 		prefix = "/api/v1"
-	} else if kind == "SealedSecret" {
+	case "SealedSecret":
 		prefix = "/apis/bitnami.com/v1alpha1"
 	}
 	return request.AbsPath(prefix, "namespaces", s.namespace, strings.ToLower(kind)+"s", name).SetHeader("Accept", "application/json")

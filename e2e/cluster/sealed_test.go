@@ -22,11 +22,10 @@ func sealedSecret(c *config) string {
 }
 
 // putSealed applies a SealedSecret, and makes its Secret as sealed-secrets would.
-func (s *site) putSealed(c *config) string {
+func (s *site) putSealed(c *config) {
 	s.t.Helper()
 	s.needCustomKinds()
 	s.put(c.ownedBy(s.putUnopened(c)))
-	return c.Meta.Name
 }
 
 func (s *site) putUnopened(c *config) *config {
