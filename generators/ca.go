@@ -14,8 +14,8 @@ var caKey = keyField{spec.CAKeyKey, mint.CAKey}
 
 func caEntry(c *spec.Cert) entry {
 	return entry{slow: []keyField{caKey}, minted: true, resolve: func(t *task) error {
-		ca, err := t.obtainPair(t.id(spec.CACertKey), t.id(spec.CAKeyKey), nil, func() (cert, key []byte, err error) {
-			return t.certify(caKey, func(key *mint.Key) ([]byte, error) { return mint.NewCA(t.Sys.Rand, t.Sys.Now(), t.owner.Name, key) })
+		ca, err := t.obtainPair(t.id(spec.CACertKey), t.id(spec.CAKeyKey), caKey, nil, func() (certifier, error) {
+			return func(key *mint.Key) ([]byte, error) { return mint.NewCA(t.Sys.Rand, t.Sys.Now(), t.owner.Name, key) }, nil
 		})
 		if err != nil {
 			return err
@@ -45,11 +45,11 @@ func storedIssuer(t *task, ref spec.Ref) (issuer, error) {
 		}
 		private, err := t.lookup(keyID)
 		if errors.Is(err, store.ErrMissing) {
-			return mint.CA{}, fmt.Errorf("the CA can't sign, as %s is not in the store; add it with `mintage store set %s`", keyID, Arguments(keyID))
+			return mint.CA{}, fmt.Errorf("the CA can't sign, as %s is not in the store; add it with %s", keyID, t.Store.EntryCommand("set", keyID))
 		} else if err != nil {
 			return mint.CA{}, err
 		}
-		key, err := keyOf(cert, keyID, private.Bytes)
+		key, err := t.keyOf(cert, keyID, private.Bytes)
 		return mint.CA{Cert: cert, Key: key}, err
 	}
 	return issuer{name: "the CA " + certID.String(), cert: cert, inputs: []store.Value{v.origin}, signer: signer}, nil
@@ -78,11 +78,11 @@ func (t *task) lookupCA(id store.ID) (value, *x509.Certificate, error) {
 	}
 	chain, err := mint.ParseCerts(v.Bytes)
 	if err != nil {
-		return v, nil, damaged(id, err)
+		return v, nil, t.damaged(id, err)
 	}
 	// A CA of this run gives its own warning.
 	if ending := t.ending(chain[0]); ending != "" && len(t.owner.resolver.secretsNamed(id)) == 0 {
-		t.warnf("the CA %s %s; run `%s`, and render the config that declares it", id, ending, rotateCommand(id))
+		t.warnf("the CA %s %s; run %s, and render the config that declares it", id, ending, t.Store.EntryCommand("rotate", id))
 	}
 	return v, chain[0], nil
 }

@@ -45,15 +45,15 @@ func resolveLeaf(t *task, c *spec.Cert) error {
 	if err != nil {
 		return t.blocked(err)
 	}
-	leaf, err := t.obtainPair(t.id(spec.TLSCertKey), t.id(spec.TLSKeyKey), from.inputs, func() (cert, key []byte, err error) {
+	leaf, err := t.obtainPair(t.id(spec.TLSCertKey), t.id(spec.TLSKeyKey), leafKey, from.inputs, func() (certifier, error) {
 		ca, err := from.signer()
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		if !t.Sys.Now().Before(ca.Cert.NotAfter) {
-			return nil, nil, fmt.Errorf("%s has expired, so nobody would accept what it signs; renew it first", from.name)
+			return nil, fmt.Errorf("%s has expired, so nobody would accept what it signs; renew it first", from.name)
 		}
-		return t.certify(leafKey, func(key *mint.Key) ([]byte, error) { return ca.NewLeaf(t.Sys.Rand, t.Sys.Now(), c.Hosts, key) })
+		return func(key *mint.Key) ([]byte, error) { return ca.NewLeaf(t.Sys.Rand, t.Sys.Now(), c.Hosts, key) }, nil
 	})
 	if err != nil {
 		return err
@@ -83,43 +83,51 @@ type pair struct {
 	chain     []*x509.Certificate
 }
 
-func (t *task) obtainPair(certID, keyID store.ID, inputs []store.Value, issue func() (cert, key []byte, err error)) (pair, error) {
-	values, err := t.obtainAll(store.Request{IDs: []store.ID{certID, keyID}, Source: certSource, Inputs: inputs, Mint: func() ([][]byte, error) {
-		cert, key, err := issue()
-		return [][]byte{cert, key}, err
-	}})
+// obtainPair returns a certificate and its key. prepare is called only to mint, and
+// returns the function that makes the certificate for a key.
+func (t *task) obtainPair(certID, keyID store.ID, field keyField, inputs []store.Value, prepare func() (certifier, error)) (pair, error) {
+	request := store.Request{IDs: []store.ID{certID, keyID}, Source: certSource, Inputs: inputs}
+	certify := func(key func() ([]byte, error)) ([][]byte, error) {
+		sign, err := prepare()
+		if err != nil {
+			return nil, err
+		}
+		private, err := key()
+		if err != nil {
+			return nil, err
+		}
+		parsed, err := mint.ParseKey(private)
+		if err != nil {
+			return nil, t.damaged(keyID, err)
+		}
+		cert, err := sign(parsed)
+		return [][]byte{cert, private}, err
+	}
+	request.Mint = func() ([][]byte, error) { return certify(func() ([]byte, error) { return t.newKey(field) }) }
+	request.Remake = func(kept [][]byte) ([][]byte, error) { return certify(func() ([]byte, error) { return kept[0], nil }) }
+	values, err := t.obtainAll(request)
 	if err != nil {
 		return pair{}, err
 	}
 	p := pair{cert: values[0], key: values[1]}
 	if p.chain, err = mint.ParseCerts(p.cert.Bytes); err != nil {
-		return p, damaged(certID, err)
+		return p, t.damaged(certID, err)
 	}
-	_, err = keyOf(p.chain[0], keyID, p.key.Bytes)
+	_, err = t.keyOf(p.chain[0], keyID, p.key.Bytes)
 	return p, err
 }
 
-// certify makes a key, and has sign make its certificate.
-func (t *task) certify(field keyField, sign func(*mint.Key) ([]byte, error)) (cert, key []byte, err error) {
-	if key, err = t.newKey(field); err != nil {
-		return nil, nil, err
-	}
-	parsed, err := mint.ParseKey(key)
-	if err != nil {
-		return nil, nil, fmt.Errorf("the new key %w", err)
-	}
-	cert, err = sign(parsed)
-	return cert, key, err
-}
+// certifier makes the certificate for a key.
+type certifier func(*mint.Key) ([]byte, error)
 
 // keyOf reads the stored key of a certificate.
-func keyOf(cert *x509.Certificate, id store.ID, data []byte) (*mint.Key, error) {
+func (t *task) keyOf(cert *x509.Certificate, id store.ID, data []byte) (*mint.Key, error) {
 	key, err := mint.ParseKey(data)
 	if err != nil {
-		return nil, damaged(id, err)
+		return nil, t.damaged(id, err)
 	}
 	if !key.Matches(cert) {
-		return nil, damaged(id, errors.New("is not the key of the certificate beside it"))
+		return nil, t.damaged(id, errors.New("is not the key of the certificate beside it"))
 	}
 	return key, nil
 }

@@ -57,7 +57,7 @@ func resolveEnv(t *task, e spec.Env) (store.Value, error) {
 	case set && variable != string(found.Bytes):
 		t.warnf("the variable %s differs from the stored value of %s, which stays; to take it over, set update: true, or %s", e.Var, found.ID, t.howToRotate(found.ID))
 	case t.minted && len(found.Bytes) == 0 && found.Source != envSource:
-		err = damaged(found.ID, errors.New("is empty"))
+		err = t.damaged(found.ID, errors.New("is empty"))
 	case t.minted && found.Source == "passwd" && !e.Update:
 		err = t.checkPassword(found, *e.Passwd)
 	}

@@ -30,11 +30,11 @@ func htpasswdEntry(h *spec.Htpasswd) entry {
 // adoptedLine returns a line that was imported from a live Secret. Its password
 // is unknown, so minting the three entries would lock its users out.
 func adoptedLine(t *task, key string) (line store.Value, ok bool, err error) {
-	if t.token() != "" || !t.Store.Holds(t.id(key), "") || t.Store.Holds(t.id(key+spec.LineSuffix), "") {
+	if !t.Store.Holds(t.id(key), t.token()) || t.Store.Holds(t.id(key+spec.LineSuffix), "") {
 		return line, false, nil
 	}
 	if line, err = t.Store.Get(t.id(key)); err == nil && !bytes.Contains(line.Bytes, []byte(":")) {
-		err = damaged(line.ID, errors.New("is not a user:hash line"))
+		err = t.damaged(line.ID, errors.New("is not a user:hash line"))
 	}
 	return line, true, err
 }

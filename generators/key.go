@@ -20,7 +20,7 @@ func keyEntry(k *spec.PrivateKey) entry {
 		}
 		key, err := mint.ParseAnyKey(private.Bytes)
 		if err != nil {
-			return damaged(private.ID, err)
+			return t.damaged(private.ID, err)
 		}
 		if key.Kind != field.kind && !private.Minted {
 			t.drifted(private.ID, fmt.Sprintf("is %s, not %s", key.Kind, field.kind))

@@ -18,12 +18,12 @@ func TestAPasswordOutlivesItsSpec(t *testing.T) {
 		t.Fatalf("got %q", first.data)
 	}
 	p.run(secret("s", "passwd: {P: 32}")).changes(first).
-		says("warning…s/default/P is not 32 characters long, and stays…give P a new token…`mintage store rotate s P`")
+		says("warning…s/default/P is not 32 characters long, and stays…give P a new token…`mintage store rotate s P --store …`")
 
 	p.plant("s/Q", marker)
 	p.render(secret("s", "passwd: {Q: 7}")).gives("s/Q", marker)
 	p.run(secret("s", "passwd: {Q: {length: 7, chars: hex}}")).says("warning…characters that chars doesn't allow").gives("s/Q", marker)
-	p.run(lok8sSecret("s", "passwd: {Q: {length: 7, require: [upper]}}")).says("warning…lacks a class…anew, run `mintage store rotate s Q`")
+	p.run(lok8sSecret("s", "passwd: {Q: {length: 7, require: [upper]}}")).says("warning…lacks a class…anew, run `mintage store rotate s Q --store …`")
 	p.plant("s/Q", marker+"\n")
 	p.run(secret("s", "passwd: {Q: 7}")).says("warning…ends in a line break").gives("s/Q", marker+"\n")
 }

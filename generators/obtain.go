@@ -27,8 +27,8 @@ func (t *task) obtainAll(request store.Request) ([]store.Value, error) {
 		request.Mint = nil
 	}
 	values, err := t.Store.Obtain(request)
-	if refused && errors.Is(err, store.ErrMissing) {
-		return nil, errFrozen(request.IDs...)
+	if missing, ok := errors.AsType[store.MissingError](err); ok && refused {
+		return nil, t.errFrozen(missing.Cause, request.IDs...)
 	}
 	if err == nil && values[0].Outdated {
 		t.warnf("the store has a newer value of %s than this config selects; take over the latest rotate token, unless the earlier value is meant", t.id(t.Key()))
@@ -75,17 +75,28 @@ func (t *task) update(key, source string, bytes []byte) (store.Value, error) {
 // run lists every missing value, so it also names the task's own.
 func (t *task) blocked(err error) error {
 	if own := t.id(t.Gives[0].StoredAs); t.Frozen && errors.Is(err, errReported) && !t.Store.Holds(own, t.token()) && t.Store.Err() == nil {
-		return errFrozen(own)
+		return t.errFrozen(store.CauseNew, own)
 	}
 	return err
 }
 
-func errFrozen(ids ...store.ID) error {
+func (t *task) errFrozen(cause store.Cause, ids ...store.ID) error {
 	names := make([]string, len(ids))
 	for i, id := range ids {
 		names[i] = id.String()
 	}
-	return fmt.Errorf("%s would have to be minted, and the run is frozen; check that this is the right store, or render once without frozen", strings.Join(names, " and "))
+	advice := "check that this is the right store, and then run " + t.Store.MintHint()
+	switch cause {
+	case store.CauseToken:
+		advice = fmt.Sprintf("its rotate token %q is new to the store, so minting replaces the value in use; if that is meant, run %s", t.token(), t.Store.MintHint())
+	case store.CauseRotated:
+		advice = "it was rotated; run " + t.Store.MintHint()
+	case store.CauseInput:
+		advice = "a value that it is made from has changed; run " + t.Store.MintHint()
+	case store.CauseDeleted:
+		advice = "its file is gone from the store; restore that, or for a new value run " + t.Store.MintHint()
+	}
+	return fmt.Errorf("%s would have to be minted, and the run is frozen; %s", strings.Join(names, " and "), advice)
 }
 
 // drifted warns that a stored value stays although its spec asks for another.
@@ -105,23 +116,13 @@ func (t *task) suspect(v store.Value, reason string) error {
 }
 
 // damaged is the error for a stored value that can't be used.
-func damaged(id store.ID, reason error) error {
-	return fmt.Errorf("the stored value of %s %w; restore its file, or run `%s` to mint it anew", id, reason, rotateCommand(id))
+func (t *task) damaged(id store.ID, reason error) error {
+	return fmt.Errorf("the stored value of %s %w; restore its file, or run %s to mint it anew", id, reason, t.Store.EntryCommand("rotate", id))
 }
 
 func (t *task) howToRotate(id store.ID) string {
 	if t.owner.Lok8s {
-		return "run `" + rotateCommand(id) + "`"
+		return "run " + t.Store.EntryCommand("rotate", id)
 	}
-	return fmt.Sprintf("give %s a new token under rotate, or run `%s`", t.Key(), rotateCommand(id))
-}
-
-func rotateCommand(id store.ID) string { return "mintage store rotate " + Arguments(id) }
-
-// Arguments names an entry as the store commands take it.
-func Arguments(id store.ID) string {
-	if id.Normal() == (store.ID{Name: id.Name, Key: id.Key}).Normal() {
-		return id.Name + " " + id.Key
-	}
-	return id.Name + " " + id.Key + " -n " + id.Namespace
+	return fmt.Sprintf("give %s a new token under rotate, or run %s", t.Key(), t.Store.EntryCommand("rotate", id))
 }

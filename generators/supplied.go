@@ -15,9 +15,9 @@ func suppliedEntry(s *spec.Supplied) entry {
 		found, err := t.Store.Get(t.id(s.Key))
 		switch {
 		case errors.Is(err, store.ErrMissing):
-			err = fmt.Errorf("the value of %s comes from outside, and the store doesn't have it; supply it with `mintage store set %s`", t.id(s.Key), Arguments(t.id(s.Key)))
+			err = fmt.Errorf("the value of %s comes from outside, and the store doesn't have it; supply it with %s", t.id(s.Key), t.Store.EntryCommand("set", t.id(s.Key)))
 		case err == nil && len(found.Bytes) == 0 && found.Source == "":
-			err = fmt.Errorf("the stored value of %s is empty; restore its file, or supply it with `mintage store set %s`", found.ID, Arguments(found.ID))
+			err = fmt.Errorf("the stored value of %s is empty; restore its file, or supply it with %s", found.ID, t.Store.EntryCommand("set", found.ID))
 		}
 		return valueOf(found), err
 	})}

@@ -48,6 +48,8 @@ func resolveTemplate(t *task, s spec.Template) error {
 	}
 	switch {
 	case composed.Minted:
+	case c.followsInputs(composed) && !t.minted:
+		composed, err = c.recompose(t, request, composed)
 	case composed.RecipeChanged:
 		t.drifted(composed.ID, "was made from another pattern or other fields")
 	case len(c.absent) > 0:
@@ -59,6 +61,23 @@ func resolveTemplate(t *task, s spec.Template) error {
 	}
 	t.emit(s.Key, valueOf(composed))
 	return err
+}
+
+// followsInputs reports whether an input's value has changed, as opposed to the
+// template: a reference that names another value is an edit of the template.
+func (c *composition) followsInputs(stored store.Value) bool {
+	allStored := !slices.ContainsFunc(c.inputs, func(in store.Value) bool { return in.ID.Key == "" })
+	return stored.InputsChanged && !stored.OtherInputs && !stored.Outdated && len(c.absent) == 0 && (allStored || !stored.RecipeChanged)
+}
+
+// recompose brings a stored value up to date with its inputs. A frozen run uses the
+// result and leaves the store alone, as it does for an input with update: true.
+func (c *composition) recompose(t *task, request store.Request, stored store.Value) (store.Value, error) {
+	composed, err := c.compose(t)
+	if err != nil || t.Frozen {
+		return store.Value{Bytes: composed}, err
+	}
+	return t.Store.Recompose(request, stored.ID, composed)
 }
 
 func gather(t *task, s spec.Template) (*composition, error) {

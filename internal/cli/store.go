@@ -27,13 +27,19 @@ func (a *app) storeCommand() *cobra.Command {
 config writes them, and a key.
 
 The store is the first of: --store, $MINTAGE_STORE, $PATH_SECRETS, /store in the image, a
-Store resource in the root, and .mintage/store under the root.`,
+Store resource in the root, and .mintage/store under the root. If no root is given and the
+working directory has no store, every command but init and prune looks in the folders above it.`,
 	}
 	flags := cmd.PersistentFlags()
 	flags.StringVar(&c.path, "store", "", "the store's `folder`, or the file of a Store resource")
 	flags.StringVar(&c.root, "root", "", "the `folder` that is rendered (default $MINTAGE_ROOT, or the working directory)")
 	flags.StringVar(&c.identity, "identity", "", "the age or SSH key `file` that opens an encrypted store")
 	flags.StringVarP(&c.namespace, "namespace", "n", "", "the generator's `namespace`, as its config writes it")
+	cmd.PersistentPreRun = func(cmd *cobra.Command, _ []string) {
+		if name := cmd.Name(); name != "init" && name != "prune" && name != "copy" {
+			c.searchUpward()
+		}
+	}
 	cmd.AddCommand(
 		c.initCommand(), c.listCommand(), c.getCommand(), c.setCommand(), c.importCommand(),
 		c.moveCommand(), c.rotateCommand(), c.restoreCommand(), c.pruneCommand(),
@@ -44,7 +50,7 @@ Store resource in the root, and .mintage/store under the root.`,
 
 func (c *storeCLI) options() store.Options {
 	root := cmp.Or(c.root, c.sys.Getenv("MINTAGE_ROOT"))
-	return store.Options{Sys: c.sys, Dir: c.path, Root: c.sys.Abs(root), IdentityFile: c.identity, Companions: generators.Companions}
+	return store.Options{Sys: c.sys, Dir: c.path, Root: c.sys.Abs(root), IdentityFile: c.identity, Companions: generators.Companions, InUsersFolder: true}
 }
 
 // view runs a function that only reads the store.
@@ -121,6 +127,9 @@ func (c *storeCLI) printEntries(verb string, ids []store.ID) {
 func (c *storeCLI) printOutcome(verb string, outcome store.Outcome) {
 	c.printEntries(verb, outcome.Changed)
 	c.printEntries("restored", outcome.Revived)
+	for _, id := range outcome.TookToken {
+		fmt.Fprintf(c.stderr, "%s took the rotate token that its config has now, so that rotation counts as done.\n", id)
+	}
 	for _, id := range outcome.Retired {
 		fmt.Fprintf(c.stdout, "retired %s, which was made from the old value\n", id)
 	}

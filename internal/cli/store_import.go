@@ -34,8 +34,10 @@ Files that are encrypted with SOPS are opened by running sops. One that holds ke
 place of a Secret, such as a .env file, needs --as.
 
 An entry is found by its generator's name and namespace as the config writes them. Where an
-overlay has added a prefix or a namespace, say the config's with --as or -n. If the config has
-rotate tokens, repeat them with --token, or the next run takes them for new and mints.`,
+overlay has added a prefix or a namespace, say the config's with --as or -n.
+
+An entry that the store has never held takes the rotate token that its config under the root has
+now, so that the next run keeps the value. --token names another, as for a config kept elsewhere.`,
 		Example: `  kubectl get secret db -o yaml | mintage store import -
   kubectl get secret prod-db -n prod -o yaml | mintage store import - --as db/default
   mintage store import secrets/
@@ -53,6 +55,7 @@ rotate tokens, repeat them with --token, or the next run takes them for new and 
 			if err != nil {
 				return err
 			}
+			c.noteConfigTokens(cmd.Context(), values)
 			var outcome store.Outcome
 			err = c.change(cmd.Context(), func(ed *store.Editor) (err error) {
 				outcome, err = ed.Import(values, force)
@@ -72,7 +75,7 @@ rotate tokens, repeat them with --token, or the next run takes them for new and 
 	}
 	cmd.Flags().StringVar(&as, "as", "", "the generator's `NAME[/NAMESPACE]`, where the Secret's is another")
 	cmd.Flags().BoolVar(&force, "force", false, "replace values that differ; the old ones are kept for restore")
-	cmd.Flags().StringToStringVar(&tokens, "token", nil, "`KEY=TOKEN` for each rotate token that the config already has")
+	cmd.Flags().StringToStringVar(&tokens, "token", nil, "`KEY=TOKEN`: the rotate token that is to select a key's value")
 	return cmd
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -9,32 +10,40 @@ import (
 	"github.com/spf13/cobra"
 
 	"mintage.dev/mintage/generators"
+	"mintage.dev/mintage/internal/kustomization"
 	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/store"
 )
 
 func (c *storeCLI) pruneCommand() *cobra.Command {
 	var yes, purge bool
+	var built []string
+	var k kustomizeFlags
 	cmd := &cobra.Command{
-		Use:   "prune PATH...",
+		Use:   "prune [PATH...] [-k DIR]...",
 		Short: "List or retire the entries that no config needs",
-		Long: `List the entries that no config under the paths needs. Name every package that uses the store.
-A one-off of "kpt fn eval" leaves no config, so its entries are listed too.
+		Long: `List the entries that nothing under the paths needs. Name every package that uses the store.
+Each kustomization there is built, and nothing is retired unless all of them build. -k builds just
+one, and may fetch remote bases. A one-off of "kpt fn eval" leaves no config, so its entries are listed.
 
---yes retires those entries, which "restore" can undo. --purge erases all of the store's
-retired values for good, those that rotations left behind too. -n limits --yes to a namespace.`,
+--yes retires the listed entries. A render that needs one after all gets it back. --purge erases all
+of the store's retired values for good, also those that rotations left behind; a render that needs a
+purged entry fails. -n limits --yes to a namespace.`,
 		Example: `  mintage store prune apps/ platform/
-  mintage store prune apps/ platform/ --yes --purge`,
-		Args: cobra.MinimumNArgs(1),
+  mintage store prune -k overlays/prod --yes --purge`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
+			if len(paths)+len(built) == 0 {
+				return usageErrorf("give at least one PATH, or -k")
+			}
 			if purge && c.namespace != "" {
 				return usageErrorf("--purge erases in the whole store; leave out -n")
 			}
 			p := &pruning{namespace: c.namespace, yes: yes, purge: purge}
-			if err := c.readNeeds(p, paths); err != nil {
+			if err := c.readNeeds(cmd.Context(), p, paths, built, k.build); err != nil {
 				return err
 			}
-			c.preferStoreOf(paths)
+			c.preferStoreOf(slices.Concat(paths, built))
 			run := c.view
 			if yes || purge {
 				run = c.change
@@ -46,6 +55,8 @@ retired values for good, those that rotations left behind too. -n limits --yes t
 			return nil
 		},
 	}
+	cmd.Flags().StringArrayVarP(&built, "kustomize", "k", nil, "keep what the kustomization in `DIR` needs; may be repeated")
+	k.addBuildFlags(cmd.Flags())
 	cmd.Flags().BoolVar(&yes, "yes", false, "retire the entries that are listed")
 	cmd.Flags().BoolVar(&purge, "purge", false, "erase every retired value for good")
 	return cmd
@@ -60,10 +71,9 @@ type pruning struct {
 	unneeded, purged []store.ID
 }
 
-func (c *storeCLI) readNeeds(p *pruning, paths []string) error {
+func (c *storeCLI) readNeeds(ctx context.Context, p *pruning, paths, built []string, o kustomization.Options) error {
 	var log report.Log
-	for _, path := range paths {
-		configs := c.configsUnder(path, &log)
+	note := func(path string, configs []*spec.Config) {
 		if len(configs) == 0 && !log.Failed() {
 			log.Errorf(report.Place{File: path}, "there is no config here, so every entry would seem unneeded; check the path")
 		}
@@ -75,6 +85,20 @@ func (c *storeCLI) readNeeds(p *pruning, paths []string) error {
 				p.needed = append(p.needed, generators.Needs(g)...)
 			}
 		}
+	}
+	for _, folder := range built {
+		note(folder, c.configsInBuild(ctx, folder, o, &log))
+	}
+	o.LocalOnly = true
+	for _, path := range paths {
+		configs := c.configsUnder(path, &log)
+		for _, folder := range c.kustomizationsUnder(path) {
+			configs = append(configs, c.configsInBuild(ctx, folder, o, &log)...)
+		}
+		note(path, configs)
+	}
+	if log.Failed() {
+		log.Errorf(report.Place{}, "nothing was retired, since it is not known what is needed; mend the above, or name just the folders that you deploy")
 	}
 	return c.finish(&log)
 }

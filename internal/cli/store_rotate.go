@@ -38,14 +38,14 @@ func (c *storeCLI) rotate(ed *store.Editor, id store.ID) (store.Outcome, error) 
 	})
 	var spared []error
 	outcome, err := ed.RotateExcept(id, func(given store.ID) bool {
-		arguments := generators.Arguments(given)
+		set := ed.EntryCommand("set", given)
 		switch origins()[given.Normal()] {
 		case generators.Supplied:
-			spared = append(spared, fmt.Errorf("%s is supplied from outside, so it is not rotated; get a new value, and store it with `mintage store set %s`", given, arguments))
+			spared = append(spared, fmt.Errorf("%s is supplied from outside, so it is not rotated; get a new value, and store it with %s", given, set))
 			return true
 		case generators.Unknown:
 			c.warn(fmt.Sprintf("%s came from outside, and no config here can mint it; "+
-				"if the next run lacks it, store a new value with `mintage store set %s`, or undo this with `mintage store restore %[2]s`", given, arguments))
+				"if the next run lacks it, store a new value with %s, or undo this with %s", given, set, ed.EntryCommand("restore", given)))
 		}
 		return false
 	})
@@ -89,11 +89,13 @@ func (c *storeCLI) changeEntries(verb string, do func(*store.Editor, store.ID) (
 }
 
 func (c *storeCLI) moveCommand() *cobra.Command {
-	return &cobra.Command{
+	var force bool
+	cmd := &cobra.Command{
 		Use:   "move NAME[/NAMESPACE] NEW[/NAMESPACE]",
 		Short: "Keep the values of a renamed generator",
 		Long: `Give all entries of a generator, with their history, to its new name. Without this, a rename
-mints anew. NEW stays in the old namespace unless it names another.`,
+mints anew. NEW stays in the old namespace unless it names another. From then on a render that
+still needs the old name fails, and says where the values went.`,
 		Example: `  mintage store move db postgres -n shop
   mintage store move db/default db/shop`,
 		Args: cobra.ExactArgs(2),
@@ -109,7 +111,7 @@ mints anew. NEW stays in the old namespace unless it names another.`,
 			to.Namespace = cmp.Or(to.Namespace, from.Namespace)
 			var moved []store.ID
 			err = c.change(cmd.Context(), func(ed *store.Editor) (err error) {
-				moved, err = ed.Move(from, to)
+				moved, err = ed.Move(from, to, force)
 				return err
 			})
 			if err != nil {
@@ -122,4 +124,6 @@ mints anew. NEW stays in the old namespace unless it names another.`,
 			return nil
 		},
 	}
+	cmd.Flags().BoolVar(&force, "force", false, "replace the values that a run has minted under the new name since the rename")
+	return cmd
 }

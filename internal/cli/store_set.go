@@ -46,9 +46,11 @@ The old value is kept for "restore". Whatever was composed from it or signed by 
 			case len(value) > maxValueSize:
 				return errors.New("the value is over 1 MiB, more than a Secret can hold; nothing was stored")
 			}
+			given := []store.Given{{ID: id, Bytes: value, Token: token}}
+			c.noteConfigTokens(cmd.Context(), given)
 			var outcome store.Outcome
 			err = c.change(cmd.Context(), func(ed *store.Editor) (err error) {
-				outcome, err = ed.Set(store.Given{ID: id, Bytes: value, Token: token})
+				outcome, err = ed.Set(given[0])
 				return err
 			})
 			if err != nil {
@@ -65,7 +67,7 @@ The old value is kept for "restore". Whatever was composed from it or signed by 
 		},
 	}
 	cmd.Flags().BoolVar(&allowEmpty, "allow-empty", false, "store the value even if it is empty")
-	cmd.Flags().StringVar(&token, "token", "", "the key's rotate `token`, if the config has one that this store has not seen")
+	cmd.Flags().StringVar(&token, "token", "", "the rotate `token` that is to select the value (default: its latest, or for a new entry the config's)")
 	return cmd
 }
 

@@ -49,6 +49,31 @@ func (t *storeTarget) save() error {
 	return t.files.Save(t.files.Items, func(item *yaml.RNode) bool { return item.YNode() == t.resource })
 }
 
+// searchUpward makes the root the nearest folder that has a store, unless the user
+// has named a store or a root.
+func (c *storeCLI) searchUpward() {
+	o := c.options()
+	if _, chosenBy := store.Locate(o); chosenBy != "" || c.root != "" || c.sys.Getenv("MINTAGE_ROOT") != "" {
+		return
+	}
+	for start := o.Root; ; o.Root = filepath.Dir(o.Root) {
+		found, _ := store.Locate(o)
+		target, err := findStoreFile(o, o.Root)
+		if target != nil {
+			found = target.dir
+		}
+		switch {
+		case target != nil || err != nil || !store.Folder(o).IsAbsent():
+			if c.root = o.Root; o.Root != start {
+				fmt.Fprintf(c.stderr, "Using the store in %s.\n", found)
+			}
+			return
+		case o.Root == filepath.Dir(o.Root):
+			return
+		}
+	}
+}
+
 // find returns the Store resource that the options lead to, or else the folder.
 func (c *storeCLI) find(o store.Options) (*storeTarget, error) {
 	path, chosenBy := store.Locate(o)

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -37,18 +38,27 @@ type target struct {
 	// path is a folder, a file or "-". It is the folder of -k if that was given.
 	path      string
 	kustomize kustomizeFlags
+	// flags are the command's, and own the names of those that say what is rendered.
+	flags *pflag.FlagSet
+	own   []string
 }
 
 // newTarget gives a command render's flags.
 func (a *app) newTarget(cmd *cobra.Command) *target {
-	t := &target{app: a, job: job.Job{Sys: a.sys}}
-	flags := cmd.Flags()
+	t := &target{app: a, job: job.Job{Sys: a.sys}, flags: cmd.Flags()}
+	flags := pflag.NewFlagSet("target", pflag.ContinueOnError)
 	flags.StringArrayVar(&t.configs, "config", nil, "also run the configs in `FILE`; may be repeated")
 	flags.BoolVar(&t.inPlace, "in-place", false, "write the result into the files, as kpt does")
 	flags.Var((*nonEmpty)(&t.outDir), "output-dir", "write a file for each object and a kustomization.yaml into `DIR`, to commit")
 	flags.StringVarP(&t.job.Namespace, "namespace", "n", "", "the `NAMESPACE` of resources that write none; give kubectl the same")
 	t.job.AddFlags(flags)
 	t.kustomize.add(flags)
+	flags.VisitAll(func(f *pflag.Flag) {
+		if !slices.Contains([]string{"kustomize", "strict", "frozen"}, f.Name) {
+			t.own = append(t.own, f.Name)
+		}
+	})
+	t.flags.AddFlagSet(flags)
 	cmd.Args = cobra.MaximumNArgs(1)
 	return t
 }
@@ -75,6 +85,30 @@ func (t *target) choose(args []string) (err error) {
 
 func (t *target) isKustomization() bool { return t.kustomize.folder != "" }
 
+// arguments returns what names the target and its store on a command line.
+func (t *target) arguments() []string {
+	words := []string{t.path}
+	if t.isKustomization() {
+		words = []string{"-k", t.path}
+	}
+	t.flags.Visit(func(f *pflag.Flag) {
+		values := []string{f.Value.String()}
+		if list, ok := f.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			switch {
+			case !slices.Contains(t.own, f.Name):
+			case f.NoOptDefVal == value:
+				words = append(words, "--"+f.Name)
+			default:
+				words = append(words, "--"+f.Name+"="+value)
+			}
+		}
+	})
+	return words
+}
+
 // targetPlan is a plan, with what it takes to write it in place.
 type targetPlan struct {
 	*engine.Plan
@@ -92,6 +126,7 @@ type targetPlan struct {
 func (t *target) plan(ctx context.Context, log *report.Log) *targetPlan {
 	p := &targetPlan{unlock: func() {}}
 	j := t.job
+	j.Target = t.arguments()
 	switch {
 	case t.path == "-":
 		j.Host = host.PrintStream

@@ -4,6 +4,7 @@ package engine
 
 import (
 	"context"
+	"path/filepath"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -52,7 +53,7 @@ func render(ctx context.Context, j job.Job, memory *generators.Memory, log *repo
 		return nil
 	}
 
-	named, resources := newNamer(in, tx, log).Name(objects, in.Existing, in.Resources)
+	named, resources := newNamer(in, j, tx, log).Name(objects, in.Existing, in.Resources)
 	graph := link.Rewrite(index, resources, named, in.Host, log)
 	if !settings.HostHashes {
 		link.NameJobs(resources, log)
@@ -80,13 +81,18 @@ func Run(ctx context.Context, j job.Job, log *report.Log) []*yaml.RNode {
 	return plan.Items
 }
 
-func newNamer(in *input.Input, tx *store.Tx, log *report.Log) lineage.Namer {
+func newNamer(in *input.Input, j job.Job, tx *store.Tx, log *report.Log) lineage.Namer {
 	namer := lineage.Namer{
 		Host: in.Host, HostHashes: in.Settings.HostHashes, Log: log,
 		KeepSecrets: !in.Settings.Mode.OutputsSecrets(), RetainProvenance: in.Settings.Provenance.Retain,
 	}
 	if in.Host.WritesBack && in.Settings.Mode.UsesStore() {
-		namer.Guard = lineage.Guard{Store: tx, Folder: in.Folder}
+		namer.Guard = lineage.Guard{Store: tx, Folder: in.Folder, Home: in.Root}
+		if j.Sys.InImage() {
+			namer.Guard.Home = "" // its paths are not the user's
+		} else if near, err := filepath.Rel(j.Sys.Dir, in.Root); err == nil && in.Host.IsMintage {
+			namer.Guard.Home = near
+		}
 	}
 	return namer
 }

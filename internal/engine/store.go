@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"path"
+	"path/filepath"
 	"slices"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -12,6 +13,7 @@ import (
 	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/job"
 	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/shell"
 	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/store"
 )
@@ -49,6 +51,7 @@ func withStore(ctx context.Context, s *store.Store, preview bool, in *input.Inpu
 		log.Errorf(placeOfNeed(in.Configs), "%v", err)
 		return objects, tx
 	}
+	warnOfRenames(tx.Renames(), in.Generators, log)
 	for _, warning := range tx.Warnings() {
 		log.Warnf(report.Place{}, "%s", warning)
 	}
@@ -61,6 +64,7 @@ func findStore(j job.Job, in *input.Input, log *report.Log) (s *store.Store, rea
 	options := store.Options{
 		Sys: j.Sys, Dir: j.Store, Root: in.Root, IdentityFile: j.Identity, Batch: j.Batch,
 		IDs: in.Settings.StoreIDs, Create: in.Settings.CreateStore, Recipients: in.Settings.Recipients,
+		ReadOnly: in.Settings.Frozen, Confirmed: j.Mint, MintHint: mintHint(j, in), InUsersFolder: in.Host.IsMintage,
 	}
 	if !in.Settings.StoreInPackage {
 		return store.Folder(options), false
@@ -77,7 +81,42 @@ func findStore(j job.Job, in *input.Input, log *report.Log) (s *store.Store, rea
 	if found == nil || found.Outside {
 		about.NoPersist = cmp.Or(about.NoPersist, "the Store is not in the package being rendered; move it there")
 	}
+	options.Root, options.ReadOnly = filepath.Join(in.Root, pkg), options.ReadOnly || about.NoPersist != ""
 	return store.InPackage(doc, about, options), about.NoPersist != ""
+}
+
+// mintHint returns the command that mints what the run renders.
+func mintHint(j job.Job, in *input.Input) string {
+	words := []string{"mintage", "mint"}
+	switch {
+	case j.Target != nil || j.Sys.InImage():
+		words = append(words, j.Target...)
+	case in.Host.WritesBack:
+		words = append(words, "--in-place", in.Root)
+	default:
+		words = append(words, "-k", j.Sys.Dir)
+	}
+	return "`" + shell.Join(words...) + "`"
+}
+
+// warnOfRenames reports the new Secrets that may be old ones under another name.
+func warnOfRenames(renames []store.Rename, all []*input.Generator, log *report.Log) {
+	byName := map[store.ID]store.Rename{}
+	for _, r := range renames {
+		byName[r.To] = r
+	}
+	for _, g := range all {
+		r, ok := byName[store.ID{Name: g.Name, Namespace: g.Namespace}.Normal()]
+		if !ok || g.Kind != spec.KindSecret {
+			continue
+		}
+		advice := "and no other package needs the old entries, keep them with " + r.Move
+		if r.Move == "" {
+			advice = "import its live values, since the old ones were purged"
+		}
+		log.Warnf(g.At, "%s/%s gets new values, but the store has unused entries under the similar name %s/%s; "+
+			`if this Secret was renamed, %s; if it is a new Secret, confirm that with "mintage mint"`, r.To.Name, r.To.Namespace, r.From.Name, r.From.Namespace, advice)
+	}
 }
 
 // packageWithStore returns the one package whose configs keep their store in it.

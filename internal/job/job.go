@@ -30,6 +30,8 @@ type Job struct {
 	// Mint is set by "mintage plan" and "mintage mint", where the user sees what
 	// will be stored. It overrides a config's "frozen: true", and not Frozen.
 	Mint bool
+	// Target are the arguments that would make another command render the same, for hints.
+	Target []string
 
 	// Batch, if set, takes the run's changes to the store in place of the store.
 	Batch *store.Batch

@@ -45,6 +45,8 @@ type detouredDisk struct {
 	// review returns the config of the hook for a detour. The outermost
 	// kustomization's transformers are the last list of a build.
 	review func(isLast bool) string
+	// refuse, if set, is told of a kustomization that lists something remote.
+	refuse func(error) error
 
 	detours []*detour
 	// entered is the folder whose kustomization kustomize is about to read. A
@@ -126,6 +128,11 @@ func (d *detouredDisk) addDetours(folder, file string, content []byte) ([]byte, 
 	var k types.Kustomization
 	if k.Unmarshal(content) != nil || k.CheckEmpty() != nil {
 		return content, nil // kustomize says what is wrong with it
+	}
+	if d.refuse != nil {
+		if err := d.checkLocal(folder, k); err != nil {
+			return nil, d.refuse(err)
+		}
 	}
 	isOutermost := d.outermost == nil
 	if isOutermost {

@@ -70,6 +70,9 @@ func (e *evaluation) build(folder string) (items []*yaml.RNode, err error) {
 		}
 	}()
 	e.disk = detouredDisk{FileSystem: filesys.MakeFsOnDisk(), review: e.reviewHook}
+	if e.options.LocalOnly {
+		e.disk.refuse = e.fail
+	}
 
 	resources, err := krusty.MakeKustomizer(e.options.forKrusty()).Run(&e.disk, folder)
 	switch {

@@ -17,6 +17,8 @@ type Options struct {
 	Helm         types.HelmConfig
 	// LoadAnywhere lets a kustomization read files outside its folder.
 	LoadAnywhere bool
+	// LocalOnly makes an error of remote bases and files.
+	LocalOnly bool
 }
 
 func (o Options) forKrusty() *krusty.Options {

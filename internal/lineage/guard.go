@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/build"
@@ -12,7 +11,6 @@ import (
 	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/report"
-	"mintage.dev/mintage/internal/shell"
 	"mintage.dev/mintage/internal/store"
 )
 
@@ -21,6 +19,7 @@ type History interface {
 	Known(id store.ID) bool
 	NeverHeld(id store.ID, value []byte) bool
 	Minted() []store.ID
+	Command(words ...string) string
 }
 
 // Guard protects the values in a package's files from a store that has never held
@@ -29,6 +28,8 @@ type Guard struct {
 	Store History
 	// Folder is where a pipeline's package lies on disk, or "".
 	Folder string
+	// Home leads from the user's working directory to the package's files.
+	Home string
 }
 
 // check reports the minted values of o that would replace unknown ones in previous.
@@ -44,11 +45,11 @@ func (g Guard) check(o *build.Object, previous *input.Resource, log *report.Log)
 			switch id := value.Stored[0]; {
 			case !g.Store.Known(id):
 				log.Errorf(value.At, "%s holds a value for %s, but this store has never known one; use the store that made it, "+
-					`adopt it with "%s", or delete that file to mint anew`, previous.File, value.Key, importCommand(m.Generator, previous))
+					"adopt it with %s, or delete that file to mint anew", previous.File, value.Key, g.importCommand(m.Generator, previous))
 			case !g.replacesUnheld(o, value, previous):
 			case slices.ContainsFunc(g.Store.Minted(), func(minted store.ID) bool { return minted.Normal() == id.Normal() }):
 				log.Errorf(value.At, "%s holds a value for %s that this store has never held, so the store may be out of date; use the newer one, "+
-					`adopt the value with "%s --force", or delete that file to mint anew`, previous.File, value.Key, importCommand(m.Generator, previous))
+					"adopt the value with %s, or delete that file to mint anew", previous.File, value.Key, g.importCommand(m.Generator, previous, "--force"))
 			default:
 				// Only a warning, since a later step of a pipeline may have set the value.
 				log.Warnf(value.At, "%s held a value for %s that this store has never held, and gets the store's; "+
@@ -86,15 +87,15 @@ func (g Guard) asLastWritten(base *input.Resource) *input.Resource {
 
 // importCommand returns the command after which a generator finds a Secret's
 // values as its own, and mints nothing.
-func importCommand(g *input.Generator, secret *input.Resource) string {
-	words := []string{"mintage store import", shell.Word(secret.File)}
-	if namespace := input.Effective(g.Namespace); namespace != input.Effective(secret.Namespace) {
+func (g Guard) importCommand(maker *input.Generator, secret *input.Resource, flags ...string) string {
+	words := []string{"import", filepath.Join(g.Home, filepath.FromSlash(secret.File))}
+	if namespace := input.Effective(maker.Namespace); namespace != input.Effective(secret.Namespace) {
 		words = append(words, "-n", namespace)
 	}
-	for _, rotation := range g.Rotate {
+	for _, rotation := range maker.Rotate {
 		if secret.Field("data", rotation.Key) != nil {
-			words = append(words, "--token", shell.Word(rotation.Key+"="+rotation.Token))
+			words = append(words, "--token", rotation.Key+"="+rotation.Token)
 		}
 	}
-	return strings.Join(words, " ")
+	return g.Store.Command(append(words, flags...)...)
 }

@@ -95,6 +95,7 @@ func (c *catalog) load(id ID) (*entry, error) {
 		return nil, err
 	}
 	c.loaded[file] = e
+	e.warnOfRemovedRecipients()
 	return e, nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"strings"
 	"sync"
 	"syscall"
@@ -135,7 +136,10 @@ func (f fixture) checkIsTidy() {
 }
 
 func TestInterruptedFirstRun(t *testing.T) {
-	atEachWrite(t, newFixture(t), func(s *Store) error { return second(render(s, "")) }, func(f fixture) {
+	start := newFixture(t)
+	// With nothing but the remains of the killed run, the folder would be no store.
+	check(t, os.WriteFile(filepath.Join(start.Dir, ignoreFile), nil, 0o600))
+	atEachWrite(t, start, func(s *Store) error { return second(render(s, "")) }, func(f fixture) {
 		seen := f.readable()
 		out := f.render("")
 		equal(f.t, "consistent", out.isConsistent(), true)

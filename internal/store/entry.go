@@ -40,11 +40,14 @@ func (e *entry) readRecord(id ID, name string) (err error) {
 		if e.record, err = parseRecord(content); err != nil {
 			return e.vol.files.damaged(name, content)
 		}
+		if e.ID != id && e.isTombstone() {
+			e.record = record{ID: id, Guessed: true} // it only shares the file's name
+		}
 	}
 	return nil
 }
 
-const strayAdvice = `run "mintage store encrypt" again`
+const strayAdvice = "to encrypt it"
 
 // readValue finds the newest value, and brings the record in line with it.
 func (e *entry) readValue() (err error) {
@@ -56,7 +59,7 @@ func (e *entry) readValue() (err error) {
 	case isPlainStray && e.content != nil:
 		return fmt.Errorf("%s is in %s twice, encrypted and as the plain file %s; delete the one that is wrong", e.ID, v, e.file)
 	case isPlainStray:
-		v.warnf("%s in %s is not encrypted; %s", e.file, v, strayAdvice)
+		v.warnf("%s in %s is not encrypted; run %s %s", e.file, v, v.store.recipientsCommand("encrypt", v.header.Recipients), strayAdvice)
 		e.stray = e.file
 		e.content, err = v.cipher.Encrypt(files.read(e.file))
 	case e.content != nil:
@@ -145,7 +148,7 @@ func (e *entry) newGeneration(source, token string) *generation {
 func (e *entry) put(g *generation, value []byte) error {
 	content, err := e.vol.cipher.Encrypt(value)
 	if err == nil {
-		g.Revision, g.Expires = e.vol.changeID, expiry(value)
+		g.Revision, g.Expires, g.EncryptedTo = e.vol.changeID, expiry(value), e.vol.recipientMarks()
 		e.place(g, content)
 	}
 	return err
@@ -169,6 +172,9 @@ func (e *entry) removeValue() {
 
 // save writes the record.
 func (e *entry) save() {
+	if e.last() != nil {
+		e.MovedTo = nil
+	}
 	e.Owner, e.recorded = cmp.Or(e.Owner, e.vol.store.owner()), true
 	e.vol.files.write(e.recordFile, encode(e.record))
 }

@@ -34,3 +34,12 @@ func Handled(err error) bool {
 }
 
 func missing(id ID) error { return fmt.Errorf("%s is %w", id, ErrMissing) }
+
+// MissingError is ErrMissing for a value that would have been minted, and says why.
+type MissingError struct {
+	ID    ID
+	Cause Cause
+}
+
+func (e MissingError) Error() string { return missing(e.ID).Error() }
+func (e MissingError) Unwrap() error { return ErrMissing }

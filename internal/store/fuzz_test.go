@@ -44,7 +44,7 @@ func FuzzRecord(f *testing.F) {
 			_, _ = obtainStack(tx, "")
 			_, _ = ed.Restore(password)
 			_, _ = ed.Rotate(password)
-			_, _ = ed.Move(password, tlsKey)
+			_, _ = ed.Move(password, tlsKey, false)
 			_, _ = ed.Purge(nil)
 			for name := range tx.files.changes {
 				equal(t, name+" leads out", strings.Contains(name, "/../"), false)

@@ -155,7 +155,7 @@ func TestMoveKeepsHistoryAndDependents(t *testing.T) {
 	eachForm(t, func(t *testing.T, f fixture) {
 		first, rotated := f.render(""), f.render("1")
 		moved := ID{"postgres.v2", "data", "password"}
-		f.withEnv().change(func(ed *Editor) error { return second(ed.Move(password, moved)) })
+		f.withEnv().change(func(ed *Editor) error { return second(ed.Move(password, moved, false)) })
 		equal(t, "value", f.get(moved), rotated.password)
 		equal(t, "previous", f.read((*Tx).Previous, moved), first.password)
 		equal(t, "dependents", fmt.Sprint(f.command((*Editor).Rotate, moved).Retired), fmt.Sprint([]ID{url}))

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"mintage.dev/mintage/internal/shell"
 	"mintage.dev/mintage/internal/store/folder"
 )
 
@@ -88,7 +89,12 @@ func (f *inFolder) Open(ctx context.Context, write bool) (Snapshot, error) {
 		}
 	}
 	view, err := open()
-	if err == nil {
+	switch {
+	case err != nil:
+	case !f.Create && view.OnlyRemains():
+		view.Close()
+		return nil, f.missing()
+	default:
 		return view, nil
 	}
 	info, statErr := os.Stat(f.Dir)
@@ -126,6 +132,6 @@ func (f *inFolder) missing() error {
 		hint = " (createStore works only at the default location)"
 	}
 	return fmt.Errorf("there is no store at %s (from %s); if this environment has one, get it and name it with --store or "+
-		"MINTAGE_STORE; to start with new values, run \"mintage store init %[1]s\"%[3]s",
-		f.Dir, cmp.Or(f.chosenBy, "the default location"), hint)
+		"MINTAGE_STORE; to start with new values, run \"%s\"%s",
+		f.Dir, cmp.Or(f.chosenBy, "the default location"), shell.Join("mintage", "store", "init", f.Dir), hint)
 }

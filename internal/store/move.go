@@ -6,9 +6,10 @@ import (
 	"strings"
 )
 
-// Move gives all entries of one Secret, with their history, to another that has
-// none of those keys. Keys in the arguments are ignored. It needs no identity.
-func (ed *Editor) Move(from, to ID) ([]ID, error) {
+// Move gives all entries of one Secret, with their history, to another. A value
+// that the other has is an error, or with force is kept among the earlier ones.
+// Keys in the arguments are ignored. It needs no identity.
+func (ed *Editor) Move(from, to ID, force bool) ([]ID, error) {
 	from.Key, to.Key = "", ""
 	if from.Normal() == to.Normal() {
 		return nil, fmt.Errorf("%s is both the old name and the new one; give two names", describe(from))
@@ -22,7 +23,7 @@ func (ed *Editor) Move(from, to ID) ([]ID, error) {
 	}
 	var moved []ID
 	for _, e := range entries {
-		if err := ed.moveEntry(e, to.withKey(e.Key)); err != nil {
+		if err := ed.moveEntry(e, to.withKey(e.Key), force); err != nil {
 			return nil, err
 		}
 		moved = append(moved, to.withKey(e.Key))
@@ -31,17 +32,17 @@ func (ed *Editor) Move(from, to ID) ([]ID, error) {
 	return moved, ed.moveInputs(from.Normal(), to.Normal())
 }
 
-func (ed *Editor) moveEntry(old *entry, to ID) error {
+func (ed *Editor) moveEntry(old *entry, to ID, force bool) error {
 	e, err := readable(ed.entries.get(to))
 	switch {
 	case old.hidden != nil || err != nil:
 		return cmp.Or(old.hidden, err)
 	case e == old:
 		return collision(to, old.ID)
-	case e.Value != nil:
-		return fmt.Errorf("%s already has a value; if a run has minted it since the rename, retire it with "+
-			"\"mintage store rotate\" and move again", to)
+	case e.Value != nil && !force:
+		return fmt.Errorf("%s already has a value; if a run has minted it since the rename, add --force to replace it", to)
 	}
+	e.retire(byRestore)
 	// The retired values of the new name are kept, as older than those that are moved.
 	for _, g := range e.Earlier {
 		g.Reason, g.Token = byRestore, old.latestToken()
@@ -51,7 +52,7 @@ func (ed *Editor) moveEntry(old *entry, to ID) error {
 		moved := *g
 		if e.hasSerial(g.Serial) {
 			return fmt.Errorf("%s has retired values that can't be told from those of %s; erase them with "+
-				"\"mintage store prune --purge\" and move again", to, old.ID)
+				"%s and move again", to, old.ID, ed.vol.store.Command("prune", "PATH", "--purge"))
 		}
 		if g == old.Value {
 			old.removeValue()
@@ -66,7 +67,11 @@ func (ed *Editor) moveEntry(old *entry, to ID) error {
 	for _, pin := range ed.vol.pinFiles(old.ID) {
 		ed.moveFile(pin, ed.vol.stored(pinFile(to)))
 	}
-	ed.entries.forget(old)
+	// The record stays, so that a render which needs the old name can say where it went.
+	old.Value, old.Earlier, old.content, old.MovedTo = nil, nil, nil, new(to.Normal())
+	if old.recordFile != e.recordFile {
+		old.save()
+	}
 	return nil
 }
 

@@ -37,24 +37,84 @@ func (tx *Tx) mint(r Request, entries []*entry, chosen []*generation) error {
 	absent := entries[slices.Index(chosen, nil)]
 	if i := slices.IndexFunc(chosen, func(g *generation) bool { return g != nil && g.isGiven() }); i >= 0 && absent.last() == nil {
 		return fmt.Errorf("%s was put into the store without %s, and minting would replace both; "+
-			"add that with \"mintage store set\", or drop the first with \"mintage store rotate\"", r.IDs[i], absent.ID)
+			"add that with %s, or drop the first with %s", r.IDs[i], absent.ID, tx.EntryCommand("set", absent.ID), tx.EntryCommand("rotate", r.IDs[i]))
+	}
+	why := r.cause(absent)
+	if err := tx.checkDeparted(absent); err != nil && why != CauseToken {
+		return err
 	}
 	if r.Mint == nil {
-		return missing(absent.ID)
+		return MissingError{absent.ID, why}
 	}
 	if err := tx.mayWrite(absent.String()); err != nil {
 		return err
+	}
+	if why == CauseDeleted {
+		tx.vol.warnf("the file of %s is gone from %s although its record is there, so the value is minted again; "+
+			"if that is not meant, don't apply this, and restore the store from Git or a backup", absent.ID, tx.vol)
+	}
+	if lost := why == CauseDeleted || absent.last() == nil; lost && r.Remake != nil && !slices.Contains(chosen[1:], nil) {
+		return tx.remake(r, entries, chosen)
 	}
 	made, err := r.Mint()
 	if err == nil && len(made) != len(r.IDs) {
 		err = fmt.Errorf("%d values were minted for %v; this is a bug in Mintage", len(made), r.IDs)
 	}
-	why := r.cause(absent)
 	for i := 0; err == nil && i < len(entries); i++ {
 		tx.noteMinting(r.IDs[i], entries[i], why)
 		chosen[i], err = tx.keep(r, entries[i], made[i])
 	}
 	return err
+}
+
+// remake makes a request's first value again from the others. It stays the same
+// generation, so that nothing which was made from it is made again.
+func (tx *Tx) remake(r Request, entries []*entry, chosen []*generation) error {
+	var others [][]byte
+	for i, e := range entries[1:] {
+		v, err := e.valueOf(e.ID, chosen[i+1])
+		if err != nil {
+			return err
+		}
+		others = append(others, v.Bytes)
+	}
+	made, err := r.Remake(others)
+	if err != nil {
+		return err
+	}
+	e := entries[0]
+	tx.noteMinting(r.IDs[0], e, CauseDeleted)
+	g := e.last()
+	if g == nil || r.supersedes(g) {
+		chosen[0], err = tx.keep(r, e, made[0])
+		return err
+	}
+	e.Earlier, e.Value, chosen[0] = e.Earlier[:len(e.Earlier)-1], g, g
+	g.Reason, g.Erased = "", false
+	return e.put(g, made[0])
+}
+
+// Recompose overwrites the value that Obtain returned for a request, whose inputs
+// have changed without a rotation. It is no rotation itself: what was made from it
+// finds its own inputs changed, and decides likewise.
+func (tx *Tx) Recompose(r Request, id ID, value []byte) (Value, error) {
+	e, err := tx.entry(id)
+	if err == nil {
+		err = tx.mayWrite(id.String())
+	}
+	if err != nil {
+		return Value{}, err
+	}
+	g := e.inUse()
+	if g.Recipe, err = tx.vol.cipher.Encrypt(r.fingerprint()); err == nil {
+		g.Inputs = r.storedInputs()
+		err = e.put(g, value)
+	}
+	if err != nil {
+		return Value{}, err
+	}
+	tx.note(id, ActionRemake, CauseInput)
+	return e.valueOf(id, g)
 }
 
 // keep stores a minted value.
@@ -107,6 +167,8 @@ func (tx *Tx) serve(r Request, id ID, e *entry, g *generation) (Value, error) {
 	if err == nil && len(v.Bytes) == 0 && !r.AllowEmpty {
 		return Value{}, fmt.Errorf("%s in %s is empty; restore it, or delete it if a new value is wanted", e.fileOf(g), tx.vol)
 	}
+	// A value that was found or given has no fingerprint, but this run may have seen an input change.
+	v.InputsChanged = g.Recipe == nil && !v.Minted && slices.ContainsFunc(r.Inputs, tx.wasOverwritten)
 	if v.Outdated = v.Outdated && isBehind; err != nil || r.Recipe == nil || g.Recipe == nil {
 		return v, err
 	}
@@ -114,8 +176,17 @@ func (tx *Tx) serve(r Request, id ID, e *entry, g *generation) (Value, error) {
 	if present := r.fingerprint(); len(recorded) == len(present) {
 		v.RecipeChanged = !bytes.Equal(recorded[:sha256.Size], present[:sha256.Size])
 		v.InputsChanged = !bytes.Equal(recorded[sha256.Size:], present[sha256.Size:])
+		v.OtherInputs = slices.ContainsFunc(r.storedInputs(), func(now input) bool {
+			return !slices.ContainsFunc(g.Inputs, func(was input) bool { return was.ID == now.ID && was.Previous == now.Previous })
+		})
 	}
 	return v, err
+}
+
+// wasOverwritten reports whether this run gave an input other bytes without rotating it.
+func (tx *Tx) wasOverwritten(in Value) bool {
+	action := tx.changes[in.ID.Normal()].Action
+	return !in.Minted && (action == ActionUpdate || action == ActionRemake)
 }
 
 // fingerprint is the digest of the recipe followed by that of the inputs.

@@ -20,8 +20,8 @@ func (ed *Editor) Prune(ids []ID) {
 }
 
 // Purge erases every retired value for good, and returns the entries that had
-// any. Of an entry that is still needed, the tokens stay on record, so that an
-// old one is an error and not a rotation.
+// any. Of an entry that is still needed, a pruned value comes back, and the tokens
+// stay on record, so that an old one is an error and not a rotation.
 func (ed *Editor) Purge(needed []ID) ([]ID, error) {
 	entries, err := ed.entries.all()
 	if err != nil {
@@ -33,6 +33,11 @@ func (ed *Editor) Purge(needed []ID) ([]ID, error) {
 	}
 	var purged []*entry
 	for _, e := range entries {
+		if files[e.file] && e.isPruned() && !e.last().Erased {
+			if err := e.revive(e.last(), byPrune); err != nil {
+				return nil, err
+			}
+		}
 		for _, g := range e.Earlier {
 			if !g.Erased {
 				g.Erased, g.Recipe, purged = true, nil, append(purged, e)
@@ -51,7 +56,9 @@ func (ed *Editor) Purge(needed []ID) ([]ID, error) {
 		if !secrets[sealedFile(e.ID)] {
 			ed.files.remove(sealedFile(e.ID))
 		}
-		ed.entries.forget(e)
+		if !e.isPruned() { // else its record stays, so that a render which needs it fails
+			ed.entries.forget(e)
+		}
 	}
 	ed.files.remove(ed.files.list(earlierDir)...) // also the files whose record is lost
 	return idsOf(purged), nil

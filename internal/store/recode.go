@@ -26,7 +26,7 @@ func (ed *Editor) Encrypt(recipients []string) (Recoded, error) {
 		return Recoded{}, err
 	}
 	if ed.vol.encrypted() && !slices.Equal(wanted, ed.vol.header.Recipients) {
-		return Recoded{}, fmt.Errorf("%s is already encrypted, for other recipients; \"mintage store rekey\" changes them", ed.vol)
+		return Recoded{}, fmt.Errorf("%s is already encrypted, for other recipients; %s changes them", ed.vol, ed.vol.store.recipientsCommand("rekey", wanted))
 	}
 	return ed.recode(wanted, &recoder{ed: ed, onlyPlain: ed.vol.encrypted()})
 }
@@ -39,7 +39,7 @@ func (ed *Editor) Rekey(recipients []string) (Recoded, error) {
 		return Recoded{}, err
 	}
 	if !ed.vol.encrypted() {
-		return Recoded{}, fmt.Errorf("%s is not encrypted; run \"mintage store encrypt\"", ed.vol)
+		return Recoded{}, fmt.Errorf("%s is not encrypted; run %s", ed.vol, ed.vol.store.recipientsCommand("encrypt", wanted))
 	}
 	// A repeat after an interruption may come with an identity that was just removed.
 	return ed.recode(wanted, &recoder{ed: ed, lenient: slices.Equal(wanted, ed.vol.header.Recipients)})
@@ -92,11 +92,11 @@ func (ed *Editor) recode(recipients []string, r *recoder) (Recoded, error) {
 			e.noteEdit()
 			e.content, e.stray, e.Value.Sum = content, "", digest(content)
 		}
-		if !r.onlyPlain || ed.files.changes[ageFile(e.file)] != nil {
+		if e.noteRekeyed(); !r.onlyPlain || ed.files.changes[ageFile(e.file)] != nil {
 			e.save()
 		}
 	}
-	ed.vol.warnings = slices.DeleteFunc(ed.vol.warnings, func(w string) bool { return strings.HasSuffix(w, strayAdvice) })
+	ed.vol.warnings = slices.DeleteFunc(ed.vol.warnings, func(w string) bool { return strings.HasSuffix(w, strayAdvice) || !r.onlyPlain && isStaleWarning(w) })
 	if r.skipped > 0 {
 		ed.vol.warnf("the store already has these recipients; %d secrets that the identity doesn't open were left as they are", r.skipped)
 	}

@@ -18,6 +18,8 @@ type record struct {
 	Owner   *owner        `json:"package,omitempty"`
 	Value   *generation   `json:"value,omitempty"`
 	Earlier []*generation `json:"earlier,omitempty"` // oldest first
+	// MovedTo is set when a move has taken all of the values.
+	MovedTo *ID `json:"movedTo,omitempty"`
 }
 
 // generation describes one value that an entry has or had.
@@ -37,6 +39,8 @@ type generation struct {
 	Replaces bool     `json:"replaces,omitempty"`
 	Group    []string `json:"group,omitempty"` // the keys that were minted together
 	Inputs   []input  `json:"inputs,omitempty"`
+	// EncryptedTo has a mark for each recipient that its file was last written for.
+	EncryptedTo []string `json:"encryptedTo,omitempty"`
 	// Recipe is a fingerprint, encrypted like a value.
 	Recipe []byte `json:"recipe,omitempty"`
 

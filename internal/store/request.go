@@ -20,6 +20,9 @@ type Request struct {
 	Recipe []byte
 	// Renew mints although there is a value, as a rotation does.
 	Renew bool
+	// Remake is like Mint, but keeps the values of all IDs after the first, as when a
+	// certificate is made for its old key. It is used if only the first is lost.
+	Remake func(kept [][]byte) ([][]byte, error)
 	// AllowEmpty accepts an empty file as a value.
 	AllowEmpty bool
 	// Mint returns one new value for each of IDs. It is called at most once,
@@ -47,6 +50,8 @@ type Value struct {
 	// Recipe, or from Inputs with other bytes. The value stays; the caller
 	// warns. Both are false if the request has no Recipe or nothing is on record.
 	RecipeChanged, InputsChanged bool
+	// OtherInputs says that the request's Inputs have an entry that it was not made from.
+	OtherInputs bool
 
 	origin *origin // nil if the value is not from the store
 }

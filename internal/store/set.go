@@ -16,6 +16,8 @@ type Outcome struct {
 	Retired []ID
 	// Revived have the value back that goes with a restored one.
 	Revived []ID
+	// TookToken were new to the store, and took their config's token.
+	TookToken []ID
 }
 
 // Given is a value that the user supplies.
@@ -25,6 +27,9 @@ type Given struct {
 	// Token is the rotate token that is to select the value, if it is not the
 	// entry's latest.
 	Token string
+	// ConfigTokens are those that configs have for it now. They count if Token is ""
+	// and the store has never held the entry.
+	ConfigTokens []string
 }
 
 // Set gives an entry a value, and keeps the one it had among the earlier ones.
@@ -38,12 +43,19 @@ func (ed *Editor) Import(values []Given, force bool) (Outcome, error) {
 func (ed *Editor) give(values []Given, how reason, force bool) (Outcome, error) {
 	var changed, confirmed []*entry
 	var refusals []error
+	var tookToken []ID
 	for _, value := range values {
 		e, err := ed.entries.get(value.ID)
 		if err != nil {
 			return Outcome{}, err
 		}
 		token := cmp.Or(value.Token, e.latestToken())
+		if value.Token == "" && len(value.ConfigTokens) > 0 && (e.last() == nil || e.isTombstone()) {
+			if len(value.ConfigTokens) > 1 {
+				return Outcome{}, fmt.Errorf("the configs under the root have the rotate tokens %q for %s; name the right one with --token", value.ConfigTokens, e.ID)
+			}
+			token, tookToken = value.ConfigTokens[0], append(tookToken, e.ID)
+		}
 		if e.Value != nil {
 			old, err := e.valueOf(e.ID, e.Value)
 			switch {
@@ -86,5 +98,7 @@ func (ed *Editor) give(values []Given, how reason, force bool) (Outcome, error) 
 			e.save()
 		}
 	}
-	return ed.settle(changed)
+	outcome, err := ed.settle(changed)
+	outcome.TookToken = tookToken
+	return outcome, err
 }

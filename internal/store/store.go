@@ -32,6 +32,14 @@ type Options struct {
 	Batch *Batch
 	// GivenRecipients are those of the command line, whose plugins need no approval.
 	GivenRecipients []string
+	// ReadOnly says that the run is frozen, or that a change would not last.
+	ReadOnly bool
+	// Confirmed allows a new value for an entry whose old one was moved or purged.
+	// MintHint is the command by which a user confirms, for messages.
+	Confirmed bool
+	MintHint  string
+	// InUsersFolder says that Sys.Dir is where the user types commands.
+	InUsersFolder bool
 	// AcceptForeign opens a Store whose values came from upstream.
 	AcceptForeign bool
 	// Companions returns the keys that a command changes when it is given one that

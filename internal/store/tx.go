@@ -66,7 +66,11 @@ func (tx *Tx) entry(id ID) (*entry, error) {
 	if err := tx.need(); err != nil {
 		return nil, err
 	}
-	return tx.entries.get(id)
+	e, err := tx.entries.get(id)
+	if err == nil {
+		err = tx.unprune(e)
+	}
+	return e, err
 }
 
 // mayWrite returns ErrNeedsLock, and notes what for, unless the Tx may write.
@@ -138,6 +142,8 @@ func (tx *Tx) Commit(ctx context.Context) error {
 		return tx.Err()
 	case tx.wanted != "":
 		return fmt.Errorf("%s was to be stored after the store was resolved; this is a bug in Mintage", tx.wanted)
+	case tx.mode == reading:
+		return nil
 	}
 	return tx.vol.commit(ctx)
 }

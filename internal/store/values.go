@@ -13,6 +13,9 @@ import (
 // may be empty.
 func (tx *Tx) Get(id ID) (Value, error) {
 	e, err := readable(tx.entry(id))
+	if err == nil {
+		err = tx.checkDeparted(e)
+	}
 	if err != nil {
 		return Value{}, err
 	}

@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"mintage.dev/mintage/internal/job"
+	"mintage.dev/mintage/internal/kustomization"
+	"mintage.dev/mintage/internal/manifest"
+	"mintage.dev/mintage/internal/node"
+	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/spec"
+	"mintage.dev/mintage/internal/store"
+)
+
+// kustomizationsUnder returns the folders at or below path that can be built.
+func (c *storeCLI) kustomizationsUnder(path string) (folders []string) {
+	path = c.sys.Abs(path)
+	for _, k := range (manifest.Loader{KeepIgnored: true}).Load(rootOf(path), path, &report.Log{}).Kustomizations {
+		if node.Text(k.Doc, "kind") != "Component" {
+			folders = append(folders, filepath.Join(rootOf(path), filepath.Dir(k.File)))
+		}
+	}
+	return folders
+}
+
+// configsInBuild returns the configs that a kustomization runs. One that it gives a
+// prefix or a namespace comes twice, since "kustomize build | mintage render -" sees
+// only the new name, and so uses other entries of the store.
+func (c *storeCLI) configsInBuild(ctx context.Context, folder string, o kustomization.Options, log *report.Log) (configs []*spec.Config) {
+	for _, config := range kustomization.Configs(ctx, job.Job{Sys: c.sys}, folder, o, log) {
+		configs = append(configs, config.Config.Config)
+		if built := config.Source; !config.Arguments && (built.Name != config.Name || built.Namespace != config.Namespace) {
+			if piped := spec.Decode(built.Doc, config.At, &report.Log{}); piped != nil {
+				configs = append(configs, piped)
+			}
+		}
+	}
+	return configs
+}
+
+// noteConfigTokens gives values the rotate tokens that the configs under the root
+// have for them.
+func (c *storeCLI) noteConfigTokens(ctx context.Context, values []store.Given) {
+	var log report.Log
+	root := c.options().Root
+	configs := c.configsUnder(root, &log)
+	if kustomization.Is(root) {
+		configs = append(configs, c.configsInBuild(ctx, root, kustomization.Options{LocalOnly: true}, &log)...)
+	}
+	tokens := map[store.ID][]string{}
+	for _, config := range configs {
+		for _, g := range config.Generators {
+			for _, rotation := range g.Rotate {
+				for _, key := range keysRotatedBy(g, rotation.Key) {
+					if id := (store.ID{Name: g.Name, Namespace: g.Namespace, Key: key}).Normal(); !slices.Contains(tokens[id], rotation.Token) {
+						tokens[id] = append(tokens[id], rotation.Token)
+					}
+				}
+			}
+		}
+	}
+	for i := range values {
+		values[i].ConfigTokens = tokens[values[i].Normal()]
+	}
+	if log.Failed() && slices.ContainsFunc(values, func(v store.Given) bool { return v.Token == "" && v.ConfigTokens == nil }) {
+		c.warn("not every config under " + root + " can be read, so a rotate token may have been missed; if the key has one, run this again with --token")
+	}
+}
+
+// keysRotatedBy returns the entries of the store that a rotate token for a key selects.
+func keysRotatedBy(g *spec.Generator, key string) []string {
+	for _, source := range g.All() {
+		if f := source.Footprint(); slices.Contains(f.Rotates, key) {
+			return f.Stores
+		}
+	}
+	return nil
+}

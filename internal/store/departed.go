@@ -1,0 +1,57 @@
+package store
+
+import "fmt"
+
+// isPruned reports whether a prune took the entry's newest value.
+func (e *entry) isPruned() bool {
+	return e.Value == nil && e.last() != nil && e.last().Reason == byPrune
+}
+
+// isTombstone reports whether the record only says that its values were moved or purged.
+func (e *entry) isTombstone() bool { return e.MovedTo != nil || e.isPruned() && e.last().Erased }
+
+// unprune gives a run the value that a prune took, since it is needed after all.
+// A run that can't store uses it and leaves it pruned.
+func (tx *Tx) unprune(e *entry) error {
+	if !e.isPruned() || e.last().Erased {
+		return nil
+	}
+	if !tx.vol.store.options.ReadOnly {
+		if err := tx.mayWrite(e.String()); err != nil {
+			return err
+		}
+	}
+	tx.note(e.ID, ActionReturn, CausePruned)
+	return e.revive(e.last(), byPrune)
+}
+
+// checkDeparted fails for an entry whose value was moved or purged, unless the user
+// has confirmed a new one. An application may still be using the old.
+func (tx *Tx) checkDeparted(e *entry) error {
+	s := tx.vol.store
+	switch {
+	case !e.isTombstone() || e.Value != nil || s.options.Confirmed:
+		return nil
+	case e.MovedTo == nil:
+		return fmt.Errorf("the value of %s was pruned and then purged; restore the store from Git or a backup, or adopt the live Secret with %s. "+
+			"To start with a new value, run %s", e.ID, s.Command("import", "-"), s.options.MintHint)
+	}
+	to := tx.destination(e)
+	return fmt.Errorf("%s was moved to %s; give the generator that name and namespace, or move it back with %s. "+
+		"To start with a new value, run %s", e.ID, to, s.Command("move", secretOf(to), secretOf(e.ID)), s.options.MintHint)
+}
+
+// destination returns where a moved entry is now.
+func (tx *Tx) destination(e *entry) ID {
+	for seen := map[*entry]bool{}; ; {
+		seen[e] = true
+		next, err := tx.entries.load(*e.MovedTo)
+		if err != nil || next.MovedTo == nil || seen[next] {
+			return *e.MovedTo
+		}
+		e = next
+	}
+}
+
+// secretOf names an entry's Secret as the commands take it.
+func secretOf(id ID) string { return id.Name + "/" + id.Normal().Namespace }
