@@ -1,12 +1,14 @@
 package generators
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"mintage.dev/mintage/internal/compose"
 	"mintage.dev/mintage/internal/spec"
+	"mintage.dev/mintage/internal/store"
 	"mintage.dev/mintage/internal/text"
 )
 
@@ -31,7 +33,32 @@ func composeEntry(c *spec.Compose) entry {
 			globs, _ := template.Calls("glob")
 			return append(paths, globs...)
 		},
+		moreReads: func(ctx context.Context, g Generator, files *Files) ([]store.ID, error) {
+			return readsOf(ctx, c, g, files)
+		},
 	}
+}
+
+// readsOf returns the values that a template names, and those whose names it computes.
+func readsOf(ctx context.Context, c *spec.Compose, g Generator, files *Files) (ids []store.ID, err error) {
+	template, err := templateOf(c, g.Dir, files)
+	if err != nil {
+		return nil, err
+	}
+	names, _ := template.Calls("secret")
+	// A dry run, which may well fail for want of the real values.
+	_, _ = template.Run(ctx, compose.Inputs{
+		Vars:   c.Vars,
+		Secret: func(name string) ([]byte, error) { names = append(names, name); return nil, nil },
+		File:   func(path string) ([]byte, error) { return files.read(g.Dir, path) },
+		Glob:   func(pattern string) ([]string, error) { return files.expand(g.Dir, pattern) },
+	})
+	for _, name := range names {
+		if ref, err := g.ValueRef(name); err == nil {
+			ids = append(ids, targetOf(ref))
+		}
+	}
+	return ids, nil
 }
 
 func templateOf(c *spec.Compose, dir string, files *Files) (*compose.Template, error) {

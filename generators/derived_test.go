@@ -12,7 +12,7 @@ import (
 func TestSupplied(t *testing.T) {
 	p := newProject(t)
 	config := secret("s, namespace: shop", "supplied: [K]")
-	p.run(config).says("error…supplied[0]…`mintage store set s K -n shop`")
+	p.run(config).says("error…supplied[0]…`mintage store set s K -n shop --store …`")
 	config = secret("s", "supplied: [K]")
 	p.plant("s/K", "")
 	p.run(config).says("error…is empty")

@@ -1,9 +1,11 @@
 package generators
 
 import (
+	"context"
 	"reflect"
 
 	"mintage.dev/mintage/internal/spec"
+	"mintage.dev/mintage/internal/store"
 )
 
 // entry is how to get the values of one entry of a source.
@@ -20,6 +22,8 @@ type entry struct {
 	outline func(*task) error
 	// morePaths returns the files and globs that it reads besides its footprint's.
 	morePaths func(dir string, files *Files) []string
+	// moreReads returns the stored values that it reads besides its footprint's.
+	moreReads func(context.Context, Generator, *Files) ([]store.ID, error)
 }
 
 // implementations has a function for each source of spec's table, by its type.

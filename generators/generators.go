@@ -93,21 +93,6 @@ type Value struct {
 	Outside bool
 }
 
-// Needs returns the entries of the store that a generator may read or mint.
-func Needs(g *spec.Generator) []store.ID {
-	var ids []store.ID
-	for _, source := range g.All() {
-		f := source.Footprint()
-		for _, key := range f.Stores {
-			ids = append(ids, store.ID{Name: g.Name, Namespace: g.Namespace, Key: key})
-		}
-		for _, input := range f.Reads {
-			ids = append(ids, idIn(*input.Secret, input.Key))
-		}
-	}
-	return ids
-}
-
 // SourceFiles returns the slash paths from the root of the files that a
 // generator reads. It leaves out those it can't find.
 func SourceFiles(g Generator, files *Files) []string {

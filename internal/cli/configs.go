@@ -8,6 +8,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/job"
 	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/node"
@@ -30,11 +31,13 @@ func (a *app) configsUnder(path string, log *report.Log) []*spec.Config {
 			log.Add(broken)
 		}
 	}
+	files := generators.OpenFiles(root, "")
+	defer func() { _ = files.Close() }()
 	var configs []*spec.Config
 	for _, item := range pkg.Items {
 		switch doc := item.YNode(); {
 		case spec.IsConfig(doc):
-			configs = append(configs, spec.Decode(doc, report.Place{File: pathOf(item), Line: doc.Line}, log))
+			configs = append(configs, decodeIn(files, doc, report.Place{File: pathOf(item), Line: doc.Line}, log))
 		case item.GetKind() == "Kptfile":
 			configs = append(configs, configsInKptfile(doc, pathOf(item), log)...)
 		}
@@ -43,6 +46,15 @@ func (a *app) configsUnder(path string, log *report.Log) []*spec.Config {
 		configs = append(configs, configsInKustomization(k, log)...)
 	}
 	return slices.DeleteFunc(configs, func(c *spec.Config) bool { return c == nil })
+}
+
+// decodeIn decodes a config with the variables that a root gives it. If the root lacks
+// them, as for a config that overlays share, its variables stay as they are written.
+func decodeIn(root *generators.Files, doc *yaml.Node, at report.Place, log *report.Log) *spec.Config {
+	if config := spec.DecodeWithVars(doc, at, &spec.VarSources{Read: root.ReadFromRoot}, &report.Log{}); config != nil {
+		return config
+	}
+	return spec.Decode(doc, at, log)
 }
 
 // configsInKptfile decodes the key-value arguments of a pipeline's steps. Mintage

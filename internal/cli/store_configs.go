@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/job"
 	"mintage.dev/mintage/internal/kustomization"
 	"mintage.dev/mintage/internal/manifest"
@@ -25,19 +28,52 @@ func (c *storeCLI) kustomizationsUnder(path string) (folders []string) {
 	return folders
 }
 
+// placedConfig is a config, with the root of its run and the folder that its paths start from.
+type placedConfig struct {
+	*spec.Config
+	root, dir string
+}
+
+// configsInFolder returns the configs that stand in the files under path.
+func (c *storeCLI) configsInFolder(path string, log *report.Log) (configs []placedConfig) {
+	folder := rootOf(c.sys.Abs(path))
+	for _, config := range c.configsUnder(path, log) {
+		root := cmp.Or(c.root, c.sys.Getenv("MINTAGE_ROOT"), folder)
+		configs = append(configs, placedConfig{config, c.sys.Abs(root), filepath.Join(folder, filepath.Dir(config.At.File))})
+	}
+	return configs
+}
+
 // configsInBuild returns the configs that a kustomization runs. One that it gives a
 // prefix or a namespace comes twice, since "kustomize build | mintage render -" sees
 // only the new name, and so uses other entries of the store.
-func (c *storeCLI) configsInBuild(ctx context.Context, folder string, o kustomization.Options, log *report.Log) (configs []*spec.Config) {
+func (c *storeCLI) configsInBuild(ctx context.Context, folder string, o kustomization.Options, log *report.Log) (configs []placedConfig) {
 	for _, config := range kustomization.Configs(ctx, job.Job{Sys: c.sys}, folder, o, log) {
-		configs = append(configs, config.Config.Config)
+		root := config.Job.RootDir()
+		configs = append(configs, placedConfig{config.Config.Config, root, config.Dir})
 		if built := config.Source; !config.Arguments && (built.Name != config.Name || built.Namespace != config.Namespace) {
-			if piped := spec.Decode(built.Doc, config.At, &report.Log{}); piped != nil {
-				configs = append(configs, piped)
+			files := generators.OpenFiles(root, "")
+			if piped := decodeIn(files, built.Doc, config.At, &report.Log{}); piped != nil {
+				configs = append(configs, placedConfig{piped, root, config.Dir})
 			}
+			_ = files.Close()
 		}
 	}
 	return configs
+}
+
+// needs returns the entries of the store that a config may read or mint.
+func (c placedConfig) needs(ctx context.Context, log *report.Log) (ids []store.ID) {
+	files := generators.OpenFiles(c.root, "")
+	defer func() { _ = files.Close() }()
+	for _, g := range c.Generators {
+		own, err := generators.AllNeeds(ctx, generators.Generator{Generator: g, Dir: c.dir}, files)
+		if err != nil {
+			log.Errorf(g.At, "%v", err)
+		}
+		ids = append(ids, own...)
+	}
+	return ids
 }
 
 // noteConfigTokens gives values the rotate tokens that the configs under the root
@@ -45,7 +81,7 @@ func (c *storeCLI) configsInBuild(ctx context.Context, folder string, o kustomiz
 func (c *storeCLI) noteConfigTokens(ctx context.Context, values []store.Given) {
 	var log report.Log
 	root := c.options().Root
-	configs := c.configsUnder(root, &log)
+	configs := c.configsInFolder(root, &log)
 	if kustomization.Is(root) {
 		configs = append(configs, c.configsInBuild(ctx, root, kustomization.Options{LocalOnly: true}, &log)...)
 	}
@@ -53,6 +89,10 @@ func (c *storeCLI) noteConfigTokens(ctx context.Context, values []store.Given) {
 	for _, config := range configs {
 		for _, g := range config.Generators {
 			for _, rotation := range g.Rotate {
+				if strings.Contains(rotation.Token, "{{") {
+					log.Errorf(rotation.At, "the token's variables are not known")
+					continue
+				}
 				for _, key := range keysRotatedBy(g, rotation.Key) {
 					if id := (store.ID{Name: g.Name, Namespace: g.Namespace, Key: key}).Normal(); !slices.Contains(tokens[id], rotation.Token) {
 						tokens[id] = append(tokens[id], rotation.Token)

@@ -9,10 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/kustomization"
 	"mintage.dev/mintage/internal/report"
-	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/store"
 )
 
@@ -73,7 +71,7 @@ type pruning struct {
 
 func (c *storeCLI) readNeeds(ctx context.Context, p *pruning, paths, built []string, o kustomization.Options) error {
 	var log report.Log
-	note := func(path string, configs []*spec.Config) {
+	note := func(path string, configs []placedConfig) {
 		if len(configs) == 0 && !log.Failed() {
 			log.Errorf(report.Place{File: path}, "there is no config here, so every entry would seem unneeded; check the path")
 		}
@@ -81,9 +79,7 @@ func (c *storeCLI) readNeeds(ctx context.Context, p *pruning, paths, built []str
 			if id := config.Settings.StoreID; id != "" {
 				p.storeIDs = append(p.storeIDs, id)
 			}
-			for _, g := range config.Generators {
-				p.needed = append(p.needed, generators.Needs(g)...)
-			}
+			p.needed = append(p.needed, config.needs(ctx, &log)...)
 		}
 	}
 	for _, folder := range built {
@@ -91,7 +87,7 @@ func (c *storeCLI) readNeeds(ctx context.Context, p *pruning, paths, built []str
 	}
 	o.LocalOnly = true
 	for _, path := range paths {
-		configs := c.configsUnder(path, &log)
+		configs := c.configsInFolder(path, &log)
 		for _, folder := range c.kustomizationsUnder(path) {
 			configs = append(configs, c.configsInBuild(ctx, folder, o, &log)...)
 		}
