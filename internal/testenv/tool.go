@@ -36,6 +36,13 @@ func Tool(t testing.TB, name string) string {
 			return path
 		}
 	}
+	Lacks(t, name)
+	return ""
+}
+
+// Lacks skips a test because something is not installed, or fails it in CI.
+func Lacks(t testing.TB, name string) {
+	t.Helper()
 	missing := name + " is not installed; run `make tools`, and see e2e/README.md"
 	if os.Getenv("CI") == "true" {
 		t.Fatal(missing)
@@ -43,7 +50,6 @@ func Tool(t testing.TB, name string) string {
 	// The message of Skip alone is shown only with -v.
 	fmt.Fprintf(os.Stderr, "SKIPPED %s: %s\n", t.Name(), missing)
 	t.Skip(missing)
-	return ""
 }
 
 func toolsDir(t testing.TB) string {
