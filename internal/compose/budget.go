@@ -88,14 +88,14 @@ func sizeOf(v reflect.Value, limit int) (size int) {
 
 // growth bounds the result of the functions that can make far more than they take.
 func growth(name string, args []reflect.Value) int {
-	number := func(i int) int { return int(min(max(args[i].Int(), -maxValue), maxValue+1)) }
+	count := func() int { return int(min(max(args[0].Int(), -maxValue), maxValue+1)) }
 	switch name {
 	case "repeat":
-		return max(number(0), 0) * args[1].Len()
+		return max(count(), 0) * args[1].Len()
 	case "indent", "nindent":
-		return max(number(0), 0) * (strings.Count(args[1].String(), "\n") + 1)
+		return max(count(), 0) * (strings.Count(args[1].String(), "\n") + 1)
 	case "until":
-		return max(number(0), -number(0)) * itemCost
+		return max(count(), -count()) * itemCost
 	case "replace":
 		return strings.Count(args[2].String(), args[0].String()) * args[1].Len()
 	case "regexReplaceAll", "regexReplaceAllLiteral":
