@@ -120,6 +120,36 @@ func TestImageBuildsFromSource(t *testing.T) {
 		}
 		checkShippedVersion(t, w.Run("podman", "run", "--rm", "--network=none", image, "version"), "v1.2.3")
 	}
+	checkImageWithSops(t, w, build)
+}
+
+// checkImageWithSops builds the target sops, with the pinned program in place of
+// sops's own image, and opens a file in it.
+func checkImageWithSops(t *testing.T, w *testenv.Workspace, build []string) {
+	t.Helper()
+	program, err := elf.Open(testenv.Tool(t, "sops"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer program.Close()
+	if program.Section(".interp") != nil {
+		t.Skip("this machine's sops is not static, so it can't stand in for the released one")
+	}
+	release, image := scratchImageName(t, w), scratchImageName(t, w)
+	w.Write("release/Dockerfile", "FROM scratch\nCOPY sops /usr/local/bin/\nCOPY Dockerfile /etc/ssl/certs/ca-certificates.crt\n")
+	w.Run("cp", testenv.Tool(t, "sops"), "release/sops")
+	w.Run("podman", "build", "--layers=false", "--tag", release, "release")
+	w.Run("podman", slices.Concat(build, []string{"--build-arg", "SOPS=" + release, "--target", "sops", "--tag", image, "."})...)
+
+	identity := w.Run("age-keygen")
+	w.Write("package/db.env", "A=opened\n")
+	w.Write("package/mintage.yaml", "{apiVersion: mintage.dev/v1, kind: SecretGenerator, metadata: {name: db}, decrypt: true, envs: [db.env]}")
+	w.Run("sops", "-e", "-i", "--age", strings.TrimSpace(w.WithStdin(identity).Run("age-keygen", "-y")), "package/db.env")
+	w.Run("chmod", "-R", "a+rX", "package")
+	got := w.WithEnv("SOPS_AGE_KEY="+identity).Run("podman", "run", "--rm", "--network=none", "--env", "SOPS_AGE_KEY", "--volume", w.Path("package")+":/src:ro", image, "render", ".")
+	if !strings.Contains(got, "A: b3BlbmVk") {
+		t.Errorf("the image printed\n%s", got)
+	}
 }
 
 // imageWorkspace returns a copy of the checkout in which images can be built.

@@ -218,7 +218,7 @@ func TestSealedRecipientsChange(t *testing.T) {
 
 		p.edit("mintage.yaml", "seal: {recipients: ["+sampleRecipient, "seal: {recipients: ["+recipient)
 		p.renderFails("PASSWORD", "identity")
-		p.withIdentity().reseals("secret_db.yaml", "web.yaml")
+		p.withIdentity().reseals("secret_db.yaml") // the name stays, and so do its users
 		if got := p.withEnv("SOPS_AGE_KEY=" + identity).unseal(p.Read("secret_db.yaml")); !maps.Equal(got, values) {
 			t.Error("the values changed with the recipients")
 		}

@@ -50,7 +50,7 @@ func readsOf(ctx context.Context, c *spec.Compose, g Generator, files *Files) (i
 	_, _ = template.Run(ctx, compose.Inputs{
 		Vars:   c.Vars,
 		Secret: func(name string) ([]byte, error) { names = append(names, name); return nil, nil },
-		File:   func(path string) ([]byte, error) { return files.read(g.Dir, path) },
+		File:   func(path string) ([]byte, error) { return files.Read(g.Dir, path) },
 		Glob:   func(pattern string) ([]string, error) { return files.expand(g.Dir, pattern) },
 	})
 	for _, name := range names {
@@ -65,7 +65,7 @@ func templateOf(c *spec.Compose, dir string, files *Files) (*compose.Template, e
 	if c.File == "" {
 		return compose.Parse(c.Text)
 	}
-	content, err := files.read(dir, c.File)
+	content, err := files.Read(dir, c.File)
 	if err != nil {
 		return nil, err
 	}

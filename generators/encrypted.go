@@ -92,7 +92,7 @@ func eachEncrypted(g Generator, files *Files, visit func(entry spec.Footprint, p
 			paths = []string{entry.Path}
 		}
 		for _, path := range paths {
-			data, _ := files.read(g.Dir, path)
+			data, _ := files.Read(g.Dir, path)
 			if file, _ := sops.Parse(path, data); file != nil {
 				visit(entry, path, file)
 			}

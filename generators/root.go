@@ -132,8 +132,8 @@ func (f *Files) ReadFromRoot(path string) ([]byte, error) {
 	return data, f.explain(path, err)
 }
 
-// read returns the bytes of a path written in a config in dir.
-func (f *Files) read(dir, path string) ([]byte, error) {
+// Read returns the bytes of a path written in a config in dir.
+func (f *Files) Read(dir, path string) ([]byte, error) {
 	data, err := f.readAbs(f.abs(dir, path))
 	return data, f.explain(path, err)
 }

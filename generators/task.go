@@ -108,7 +108,7 @@ func (t *task) valueOf(key string) (value, error) {
 
 func (t *task) id(key string) store.ID { return t.owner.id(key) }
 
-func (t *task) read(path string) ([]byte, error) { return t.Files.read(t.owner.Dir, path) }
+func (t *task) read(path string) ([]byte, error) { return t.Files.Read(t.owner.Dir, path) }
 
 func (t *task) warnf(format string, args ...any) { t.owner.resolver.log.Warnf(t.At, format, args...) }
 

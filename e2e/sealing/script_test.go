@@ -47,6 +47,11 @@ func TestScripts(t *testing.T) {
 // setUp gives a script an empty home, and its programs in $WORK/.bin.
 func setUp(env *testscript.Env, programs []string) error {
 	home, bin := filepath.Join(env.WorkDir, ".home"), filepath.Join(env.WorkDir, ".bin")
+	samples, err := filepath.Abs("testdata/samples")
+	if err != nil {
+		return err
+	}
+	env.Setenv("SAMPLES", samples)
 	env.Setenv("HOME", home)
 	env.Setenv("PATH", bin+string(filepath.ListSeparator)+env.Getenv("PATH"))
 	for _, dir := range []string{home, bin} {

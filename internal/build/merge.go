@@ -94,7 +94,7 @@ func (b Builder) readBase(g *input.Generator, o *Object) bool {
 		return false
 	case b.Host.WritesBack && g.Treatment == input.Dummies && !item.HoldsDummies():
 		return false
-	case item.Field("sops") != nil && g.Behavior == spec.BehaviorMerge:
+	case item.IsSealed() && g.Behavior == spec.BehaviorMerge:
 		b.Log.Errorf(at, "%s is sealed, so its values can't be merged; seal in the overlay instead", o)
 		return false
 	}

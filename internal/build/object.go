@@ -27,6 +27,12 @@ type Object struct {
 	Immutable           *bool
 	// Sealed, if set, is output in place of Content.Data.
 	Sealed Ciphertext
+	// SealedValues tells what is known of its ciphertexts, and of those that they replace.
+	SealedValues map[string]SealedValue
+	// Resealed are the keys whose values differ from the last ones that were sealed.
+	Resealed []string
+	// NamesItself says that Mintage adds its suffix even where the host adds the others.
+	NamesItself bool
 
 	// Withheld leaves it out of the output, because of the mode or of an error.
 	Withheld bool
@@ -47,8 +53,11 @@ type Maker struct {
 
 // Ciphertext is a Secret's data in a sealed format.
 type Ciphertext interface {
-	// AppendTo adds the format's fields to a Secret that has no data yet.
+	// AppendTo adds the format's fields to a Secret that has no data yet. That may
+	// make another kind of it.
 	AppendTo(doc *yaml.Node)
+	// Suffix returns that of a Secret of this type, or "" if it is the hash of the ciphertext.
+	Suffix(secretType string) string
 }
 
 // SealedValue is what a run knows of one value's ciphertext.
@@ -101,7 +110,7 @@ func (o *Object) Document() *yaml.Node {
 		appendMap(doc, "binaryData", o.Content.BinaryData)
 		appendMap(doc, "stringData", o.Content.StringData)
 	}
-	inherit(doc, base, "apiVersion", "kind", "metadata", "type", "immutable", "data", "binaryData", "stringData", "sops")
+	inherit(doc, base, "apiVersion", "kind", "metadata", "type", "immutable", "data", "binaryData", "stringData", "sops", "spec")
 	return doc
 }
 

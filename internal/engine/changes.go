@@ -34,6 +34,9 @@ func objectChanges(values []store.Change, named []*lineage.Named) (changes []Obj
 			continue
 		}
 		keys, isNew := changedEarlier(n.Item.Doc)
+		if n.Object != nil && len(n.Object.Resealed) > 0 {
+			keys, isNew = append(keys, n.Object.Resealed...), false
+		}
 		for _, m := range makersOf(n) {
 			for _, value := range m.Values {
 				if slices.ContainsFunc(value.Stored, func(id store.ID) bool { return actions[id.Normal()] != "" }) {

@@ -34,7 +34,7 @@ func render(ctx context.Context, j job.Job, memory *generators.Memory, log *repo
 	if log.Failed() {
 		return nil
 	}
-	settings, secrets := in.Settings, seal.SecretsOf(in.Generators)
+	settings, secrets := in.Settings, seal.SecretsOf(in.Generators, in.Files)
 	index := link.NewIndex(in.Resources, settings.References)
 	s, readOnly := findStore(j, in, log)
 
@@ -46,7 +46,7 @@ func render(ctx context.Context, j job.Job, memory *generators.Memory, log *repo
 		objects := build.Builder{Host: in.Host, HostHashes: settings.HostHashes, Values: values, Log: log}.Objects(in.Generators, in.Existing)
 		objects = build.Distribute(objects, in.Resources, in.Host, log)
 		build.Place(objects, in.Existing, index.Wants(), log)
-		seal.Sealer{Sys: j.Sys, Host: in.Host, Store: tx, Secrets: secrets, Frozen: settings.Frozen, ReadOnly: readOnly}.Seal(objects, log)
+		newSealer(j, in, secrets, tx, readOnly).Seal(objects, log)
 		return objects
 	})
 	if tx == nil {
@@ -63,7 +63,7 @@ func render(ctx context.Context, j job.Job, memory *generators.Memory, log *repo
 	refuseRepeats(resources, in.Host, log)
 
 	plan := &Plan{Items: output(resources, in.Host), Values: tx.Changes(), Read: in.FilesRead(), tx: tx, memory: memory, log: log}
-	plan.Objects, plan.References = objectChanges(plan.Values, named), settings.References
+	plan.Objects, plan.Sealed, plan.References = objectChanges(plan.Values, named), sealedValues(objects), settings.References
 	return plan.finish(ctx, j.Strict, settings.StoreInPackage && !j.Preview)
 }
 
@@ -79,6 +79,13 @@ func Run(ctx context.Context, j job.Job, log *report.Log) []*yaml.RNode {
 		return nil
 	}
 	return plan.Items
+}
+
+func newSealer(j job.Job, in *input.Input, secrets seal.Secrets, tx *store.Tx, readOnly bool) seal.Sealer {
+	return seal.Sealer{
+		Sys: j.Sys, Host: in.Host, Store: tx, Secrets: secrets, Renames: seal.RenamesOf(in.Package),
+		HostHashes: in.Settings.HostHashes, IsFollowed: j.Batch != nil, Frozen: in.Settings.Frozen, ReadOnly: readOnly,
+	}
 }
 
 func newNamer(in *input.Input, j job.Job, tx *store.Tx, log *report.Log) lineage.Namer {

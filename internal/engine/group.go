@@ -3,12 +3,14 @@ package engine
 import (
 	"context"
 	"slices"
+	"maps"
 	"strconv"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"mintage.dev/mintage/generators"
+	"mintage.dev/mintage/internal/build"
 	"mintage.dev/mintage/internal/job"
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/report"
@@ -55,9 +57,11 @@ func (g *Group) Render(ctx context.Context, j job.Job, log *report.Log) *Plan {
 func (g *Group) Plan(items []*yaml.RNode, log *report.Log) *Plan {
 	last := g.parts[len(g.parts)-1]
 	plan := &Plan{Items: items, Objects: last.Objects, References: last.References, Parts: g.parts, batch: g.Stores, memory: last.memory, log: log}
+	plan.Sealed = map[string]build.SealedValue{}
 	for _, part := range g.parts {
 		plan.Values, plan.minted = append(plan.Values, part.Values...), append(plan.minted, part.minted...)
 		plan.Read = append(plan.Read, part.Read...)
+		maps.Copy(plan.Sealed, part.Sealed)
 	}
 	for _, item := range items {
 		for key := range node.StringMap(node.Get(item.YNode(), "metadata", "annotations")) {

@@ -108,3 +108,11 @@ func logMinted(minted []store.ID, log *report.Log) {
 		log.Infof(report.Place{Resource: secret}, "minted %s", strings.Join(input.SortedSet(keys[secret]), ", "))
 	}
 }
+
+func sealedValues(objects []*build.Object) map[string]build.SealedValue {
+	all := map[string]build.SealedValue{}
+	for _, o := range objects {
+		maps.Copy(all, o.SealedValues)
+	}
+	return all
+}

@@ -22,6 +22,8 @@ type Config struct {
 	Owner string
 	// Dir is the folder that its paths start from.
 	Dir string
+	// SealDir is that of the config whose seal it follows.
+	SealDir string
 	// Arguments says that it was given as key-value arguments, which no file holds.
 	Arguments bool
 }

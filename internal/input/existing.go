@@ -73,6 +73,9 @@ func classify(res *Resource, h host.Traits) *Existing {
 		Kind: res.Kind, Plain: res.Name, Namespace: res.Namespace, Implied: res.Implied, At: res.At(), Pkg: res.Pkg, Owner: ownerOf(res),
 		Aliases: append(res.ListAnnotation(host.PreviousNames), res.Name),
 	}}
+	if e.Kind == naming.SealedSecret {
+		e.Kind = naming.Secret
+	}
 	e.Unstamped = IsConfigOwner(e.Owner) && res.Field("metadata", "annotations", naming.AnnotationGenerated) == nil
 
 	switch needsHash := res.Annotation(naming.AnnotationNeedsHash); {
@@ -110,6 +113,10 @@ func (e *Existing) classifyRendered(needsHash bool, h host.Traits) {
 	}
 	// It may have been patched since, and then gets a new name.
 	e.NeedsName, e.Hashed = true, e.Hashed || needsHash
+	if res.Kind == naming.SealedSecret || res.Annotation(naming.AnnotationCiphertext) != "" && !res.WasEdited() {
+		e.Hash = res.Annotation(naming.AnnotationHash) // which the content doesn't tell
+		return
+	}
 	e.adoptContentHash()
 }
 

@@ -3,6 +3,7 @@ package input
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -134,8 +135,29 @@ func (res *Resource) Rename(name string) {
 // IsLive reports whether the resource is bound for a cluster.
 func (res *Resource) IsLive() bool { return res.Role == RoleManifest && !res.Removed }
 
-// HoldsData reports whether the resource is a ConfigMap or Secret.
+// HasKey reports whether an object that holds data has a key.
+func (res *Resource) HasKey(key string) bool {
+	return res.Field("spec", "encryptedData", key) != nil ||
+		slices.ContainsFunc(DataFields, func(field string) bool { return res.Field(field, key) != nil })
+}
+
+// IsSealed reports whether the resource's data is ciphertext.
+func (res *Resource) IsSealed() bool {
+	return res.Field("sops") != nil || naming.IsSealedSecret(res.Doc)
+}
+
+// WasEdited reports whether an object's data is no longer what a run has named.
+func (res *Resource) WasEdited() bool {
+	hash := cmp.Or(res.Annotation(naming.AnnotationCiphertext), res.Annotation(naming.AnnotationHash))
+	return hash != "" && hash != naming.ContentOf(res.Doc).Hash()
+}
+
+// HoldsData reports whether the resource is a ConfigMap, a Secret, or a
+// SealedSecret that a config has made.
 func (res *Resource) HoldsData() bool {
+	if res.Kind == naming.SealedSecret {
+		return res.APIVersion == naming.SealedSecretAPIVersion && IsConfigOwner(ownerOf(res))
+	}
 	return res.APIVersion == "v1" && (res.Kind == naming.ConfigMap || res.Kind == naming.Secret)
 }
 

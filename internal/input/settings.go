@@ -65,15 +65,15 @@ func combineSettings(configs []*Config, h host.Traits, mode Mode, log *report.Lo
 // spreadSeal seals a SecretGenerator that says nothing as its package's Mintage
 // config is sealed. Forgetting "seal" on one would put plaintext in Git.
 func spreadSeal(configs []*Config) {
-	seals := map[string]*spec.Seal{}
+	sealers := map[string]*Config{}
 	for _, c := range configs {
-		if c.Kind == spec.KindMintage {
-			seals[c.Source.Pkg] = cmp.Or(seals[c.Source.Pkg], c.Settings.Seal)
+		if c.SealDir = c.Dir; c.Kind == spec.KindMintage && c.Settings.Seal != nil {
+			sealers[c.Source.Pkg] = cmp.Or(sealers[c.Source.Pkg], c)
 		}
 	}
 	for _, c := range configs {
-		if c.Kind == spec.KindSecretGenerator {
-			c.Settings.Seal = cmp.Or(c.Settings.Seal, seals[c.Source.Pkg])
+		if sealer := sealers[c.Source.Pkg]; c.Kind == spec.KindSecretGenerator && c.Settings.Seal == nil && sealer != nil {
+			c.Settings.Seal, c.SealDir = sealer.Settings.Seal, sealer.Dir
 		}
 	}
 }

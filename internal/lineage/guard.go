@@ -11,6 +11,7 @@ import (
 	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/shell"
 	"mintage.dev/mintage/internal/store"
 )
 
@@ -39,7 +40,7 @@ func (g Guard) check(o *build.Object, previous *input.Resource, log *report.Log)
 	}
 	for _, m := range o.Makers {
 		for _, value := range m.Values {
-			if !value.Minted || len(value.Stored) == 0 || previous.Field("data", value.Key) == nil {
+			if !value.Minted || len(value.Stored) == 0 || !previous.HasKey(value.Key) {
 				continue
 			}
 			switch id := value.Stored[0]; {
@@ -62,7 +63,7 @@ func (g Guard) check(o *build.Object, previous *input.Resource, log *report.Log)
 // replacesUnheld reports whether a stored value goes where the package has one
 // that the store is sure not to have made.
 func (g Guard) replacesUnheld(o *build.Object, value generators.Value, previous *input.Resource) bool {
-	if previous.Field("sops") != nil {
+	if previous.IsSealed() {
 		return false
 	}
 	now, _ := build.ValueOf(o.Content, value.Key)
@@ -74,7 +75,7 @@ func (g Guard) replacesUnheld(o *build.Object, value generators.Value, previous 
 // asLastWritten returns the base of a merge as the last render left it on disk. By
 // now the pipeline of its own package has made it again, without the merge.
 func (g Guard) asLastWritten(base *input.Resource) *input.Resource {
-	if g.Folder == "" || base.Kind != naming.Secret {
+	if g.Folder == "" || base.Kind == naming.ConfigMap {
 		return base
 	}
 	file := filepath.Join(g.Folder, filepath.FromSlash(base.File))
@@ -89,13 +90,17 @@ func (g Guard) asLastWritten(base *input.Resource) *input.Resource {
 // values as its own, and mints nothing.
 func (g Guard) importCommand(maker *input.Generator, secret *input.Resource, flags ...string) string {
 	words := []string{"import", filepath.Join(g.Home, filepath.FromSlash(secret.File))}
+	pipe := ""
+	if secret.Kind == naming.SealedSecret { // only the cluster can open it
+		pipe, words[1] = "kubectl get secret "+shell.Word(secret.Name)+" -n "+shell.Word(secret.Home())+" -o yaml | ", "-"
+	}
 	if namespace := input.Effective(maker.Namespace); namespace != input.Effective(secret.Namespace) {
 		words = append(words, "-n", namespace)
 	}
 	for _, rotation := range maker.Rotate {
-		if secret.Field("data", rotation.Key) != nil {
+		if secret.HasKey(rotation.Key) {
 			words = append(words, "--token", rotation.Key+"="+rotation.Token)
 		}
 	}
-	return g.Store.Command(append(words, flags...)...)
+	return pipe + g.Store.Command(append(words, flags...)...)
 }

@@ -48,6 +48,8 @@ func (n *Named) InOutput() bool { return n.Fate == Standing || n.Fate == Fresh |
 
 func (n *Named) isMade() bool { return n.Object != nil && n.Fate == Fresh }
 
+func (n *Named) namesItself() bool { return n.Object != nil && n.Object.NamesItself }
+
 func (n *Named) hostMerges() bool { return n.Object != nil && n.Object.HostMerges }
 
 // Namer names objects.
@@ -91,10 +93,13 @@ func (nm Namer) Name(objects []*build.Object, existing []*input.Existing, resour
 
 func (nm Namer) nameItem(n *Named) {
 	res := n.Item
+	if o := n.Object; o != nil && o.Sealed != nil {
+		n.Hash = o.Sealed.Suffix(o.Content.Type)
+	}
 	if n.Hash == "" {
 		n.Hash = naming.ContentOf(res.Doc).Hash()
 	}
-	n.ByHost = n.Hashed && (nm.HostHashes || n.hostMerges())
+	n.ByHost = n.Hashed && (nm.HostHashes && !n.namesItself() || n.hostMerges())
 	if n.Name = n.Plain; n.Hashed && !n.ByHost {
 		n.Name += "-" + n.Hash
 	}
@@ -121,8 +126,22 @@ func (nm Namer) nameItem(n *Named) {
 		// name that looks hashed for one that kustomize has hashed.
 	default:
 		res.SetAnnotation(naming.AnnotationHash, n.Hash)
+		recordCiphertext(res, n.Hash)
 		if !nm.Host.WritesBack && res.Annotation(naming.AnnotationNeedsHash) == "true" {
 			res.RemoveAnnotation(naming.AnnotationNeedsHash)
 		}
+	}
+}
+
+// recordCiphertext notes the content hash of a sealed Secret, if its suffix is another.
+func recordCiphertext(res *input.Resource, suffix string) {
+	if res.IsSealed() {
+		if hash := naming.ContentOf(res.Doc).Hash(); hash != suffix {
+			res.SetAnnotation(naming.AnnotationCiphertext, hash)
+			return
+		}
+	}
+	if res.Annotation(naming.AnnotationCiphertext) != "" {
+		res.RemoveAnnotation(naming.AnnotationCiphertext)
 	}
 }

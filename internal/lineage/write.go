@@ -29,7 +29,7 @@ func (nm Namer) write(o *build.Object, res *input.Resource) {
 		keepHostsSpelling(doc, res.Doc)
 	}
 	res.Doc, res.Made, res.Line = doc, true, 0
-	res.APIVersion, res.Kind, res.Namespace, res.Implied = "v1", o.Kind, o.Namespace, o.Implied
+	res.APIVersion, res.Kind, res.Namespace, res.Implied = node.Text(doc, "apiVersion"), node.Text(doc, "kind"), o.Namespace, o.Implied
 
 	if nm.Host.WritesBack && o.Kind == naming.Secret && o.Sealed == nil && !o.Incomplete && !res.HoldsDummies() {
 		nm.Log.Warnf(o.At, "%s is written into the package, where base64 hides nothing; "+

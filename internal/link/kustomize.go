@@ -52,7 +52,7 @@ func handBackToKustomize(g *Graph, table *refs.Table, log *report.Log) {
 		}
 		o.Item.RemoveAnnotation(host.NeedsHashSuffix)
 		hide := slices.ContainsFunc(o.Aliases, func(name string) bool { return spared[name] })
-		for key, latest := range map[string]string{host.PreviousNames: o.Plain, host.PreviousKinds: o.Kind, host.PreviousNamespaces: input.Effective(o.Namespace)} {
+		for key, latest := range map[string]string{host.PreviousNames: o.Plain, host.PreviousKinds: o.Item.Kind, host.PreviousNamespaces: input.Effective(o.Namespace)} {
 			if hide {
 				o.Item.RemoveAnnotation(key)
 			} else {

@@ -119,7 +119,7 @@ func (u *user) isNoSpot(path string) bool {
 		return true
 	}
 	field, _, _ := strings.Cut(strings.ReplaceAll(path, "[", "."), ".")
-	return u.HoldsData() && slices.Contains(input.DataFields, field) ||
+	return u.HoldsData() && (field == "spec" || slices.Contains(input.DataFields, field)) ||
 		slices.ContainsFunc(u.found.Refs, func(ref refs.Ref) bool { return ref.Path() == path })
 }
 

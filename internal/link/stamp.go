@@ -33,7 +33,7 @@ func Stamp(g *Graph, rules input.Provenance, log *report.Log) {
 		if o.Item.Made || changed && input.IsConfigOwner(o.Owner) {
 			sortAnnotations(o.Item.Doc)
 		}
-		if o.Fate == lineage.Fresh {
+		if finishSealedSecret(o, log); o.Fate == lineage.Fresh {
 			checkAnnotations(o, log)
 		}
 	}

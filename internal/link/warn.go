@@ -126,8 +126,7 @@ func (r rewriter) warnOfMissingKeys(u *user, ref refs.Ref, o *lineage.Named) {
 		return
 	}
 	for _, key := range ref.Keys {
-		has := func(field string) bool { return o.Item.Field(field, key.Name) != nil }
-		if !key.Optional && !slices.ContainsFunc(input.DataFields, has) {
+		if !key.Optional && !o.Item.HasKey(key.Name) {
 			r.log.Warnf(u.AtField(key.Path), "%s has no key %s; add it, correct the key, or mark the reference optional", o, key.Name)
 		}
 	}

@@ -42,8 +42,11 @@ type Content struct {
 // entry includes the text, so that a value edited after ContentOf is a string.
 type entry struct{ field, key, text string }
 
-// ContentOf returns the content of a ConfigMap or Secret.
+// ContentOf returns the content of a ConfigMap, Secret or SealedSecret.
 func ContentOf(doc *yaml.Node) Content {
+	if IsSealedSecret(doc) {
+		return sealedContent(doc)
+	}
 	c := Content{Kind: node.Text(doc, "kind"), Type: node.Text(doc, "type")}
 	c.Data = c.read(doc, "data")
 	c.BinaryData = c.read(doc, "binaryData")

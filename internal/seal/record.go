@@ -9,11 +9,11 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/build"
 	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/keys"
 	"mintage.dev/mintage/internal/node"
+	"mintage.dev/mintage/internal/seal/sealedsecret"
 	"mintage.dev/mintage/internal/seal/sopsdoc"
 	"mintage.dev/mintage/internal/store"
 )
@@ -31,7 +31,13 @@ type Store interface {
 // record is what the store keeps of a sealed Secret in the clear, so that its
 // ciphertext stays the same from run to run. Stores keep these, so the fields are fixed.
 type record struct {
-	Document *sopsdoc.Document `json:"document"`
+	// One of these is set.
+	Document     *sopsdoc.Document  `json:"document,omitempty"`
+	SealedSecret *sealedsecret.Data `json:"sealedSecret,omitempty"`
+	// Name is set if the suffix is not the hash of this ciphertext.
+	Name *keptName `json:"name,omitempty"`
+	// Versions has a word for each key, which stays while the key's value does.
+	Versions map[string]string `json:"versions,omitempty"`
 	// Config is a digest, with Salt, of the config that it was made from. That
 	// holds no value but those that the config shows to anyone.
 	Config []byte `json:"config,omitempty"`
@@ -41,8 +47,18 @@ type record struct {
 	// Outside are the keys whose values can change while the config doesn't.
 	Outside []string `json:"outside,omitempty"`
 
-	// plaintext is a digest of the data and the recipients. The store encrypts it.
-	plaintext []byte
+	// private holds digests of the values. The store encrypts it, so it is nil in
+	// a record that was loaded without an identity.
+	private []byte
+	// These compare the record with the one that it replaces.
+	sameValues, isNew bool
+}
+
+// keptName is a Secret's suffix. A Secret's type can't change, so another type
+// takes another suffix.
+type keptName struct {
+	Suffix string `json:"suffix"`
+	Type   string `json:"type"`
 }
 
 type storedValue struct {
@@ -52,19 +68,44 @@ type storedValue struct {
 
 // AppendTo implements build.Ciphertext.
 func (r *record) AppendTo(doc *yaml.Node) {
+	if r.SealedSecret != nil {
+		r.SealedSecret.Convert(doc)
+		return
+	}
 	node.Append(doc, "data", r.Document.DataNode())
 	node.Append(doc, "sops", r.Document.SopsNode())
 }
 
+// Suffix implements build.Ciphertext.
+func (r *record) Suffix(secretType string) string {
+	if r.Name == nil || r.Name.Type != secretType {
+		return ""
+	}
+	return r.Name.Suffix
+}
+
+func (r *record) ciphertexts() map[string]string {
+	if r.SealedSecret != nil {
+		return r.SealedSecret.Values
+	}
+	values := map[string]string{}
+	for _, entry := range r.Document.Entries {
+		values[entry.Key] = entry.Ciphertext
+	}
+	return values
+}
+
+// recipients returns those of a SOPS document, sorted.
+func (r *record) recipients() (recipients []string) {
+	for _, key := range r.Document.Keys {
+		recipients = append(recipients, key.Recipient)
+	}
+	return input.SortedSet(recipients)
+}
+
 // newRecord notes what a run without an identity can check of an object.
 func newRecord(o *build.Object, s Store) *record {
-	values := map[string]generators.Value{}
-	for _, m := range o.Makers {
-		for _, value := range m.Values {
-			values[value.Key] = value
-		}
-	}
-	r := &record{}
+	r, values := &record{}, sourcesOf(o)
 	for _, key := range build.KeysOf(o.Content) {
 		value, ok := values[key]
 		if !ok || value.Outside {
@@ -88,8 +129,8 @@ func loadRecord(g *input.Generator, s Store) (*record, error) {
 	if err != nil || !ok {
 		return nil, err
 	}
-	r := &record{plaintext: stored.Private}
-	if json.Unmarshal(stored.Public, r) != nil || r.Document == nil {
+	r := &record{private: stored.Private}
+	if json.Unmarshal(stored.Public, r) != nil || (r.Document == nil) == (r.SealedSecret == nil) {
 		return nil, errors.New("the store's record of its ciphertext is damaged; restore the store from Git or a backup")
 	}
 	return r, nil

@@ -5,27 +5,33 @@ import (
 	"slices"
 	"strings"
 
+	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/build"
 	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/seal/sealedsecret"
 	"mintage.dev/mintage/internal/spec"
 )
 
-// Secrets holds the generators of each Secret, in the order they apply.
-type Secrets map[spec.Ref][]*input.Generator
+// Secrets are the generators of a run's Secrets, if any is sealed.
+type Secrets struct {
+	// makers holds those of each Secret, in the order they apply.
+	makers  map[spec.Ref][]*input.Generator
+	formats formats
+}
 
-// SecretsOf groups a run's generators. It returns nil if none is sealed.
-func SecretsOf(all []*input.Generator) Secrets {
-	if recipientsOf(all) == nil {
-		return nil
+// SecretsOf groups a run's generators. files gives the certificates that they name.
+func SecretsOf(all []*input.Generator, files *generators.Files) Secrets {
+	if sealOf(all) == nil {
+		return Secrets{}
 	}
-	secrets := Secrets{}
+	secrets := Secrets{map[spec.Ref][]*input.Generator{}, formats{files, map[*spec.Seal]sealedsecret.Key{}}}
 	for _, overlays := range []bool{false, true} {
 		for _, g := range all {
 			if g.Kind == naming.Secret && g.IsOverlay() == overlays {
 				secret := spec.Ref{Name: g.Name, Namespace: input.Effective(g.Namespace)}
-				secrets[secret] = append(secrets[secret], g)
+				secrets.makers[secret] = append(secrets.makers[secret], g)
 			}
 		}
 	}
@@ -34,7 +40,7 @@ func SecretsOf(all []*input.Generator) Secrets {
 
 // configDigest covers all that configs say about a Secret's data. It is nil for
 // key-value arguments, since nobody else may learn their literals.
-func (secrets Secrets) configDigest(makers []*input.Generator, salt []byte) []byte {
+func (secrets Secrets) configDigest(makers []*input.Generator, salt, audience []byte) []byte {
 	var said [][]byte
 	for _, g := range makers {
 		if g.Config.Arguments {
@@ -43,11 +49,11 @@ func (secrets Secrets) configDigest(makers []*input.Generator, salt []byte) []by
 		said = append(said, g.Canonical(), encode([]bool{g.Behavior == spec.BehaviorReplace, g.Options.DeepMerge}))
 		said = append(said, g.Borrowed(secrets.specsOf)...)
 	}
-	return digest(encode(salt), encode(said), encode(recipientsOf(makers)))
+	return digest(encode(salt), encode(said), audience)
 }
 
 func (secrets Secrets) specsOf(secret spec.Ref) (specs []*spec.Generator) {
-	for _, g := range secrets[secret] {
+	for _, g := range secrets.makers[secret] {
 		specs = append(specs, g.Generator)
 	}
 	return specs
@@ -59,17 +65,18 @@ type Reused map[*input.Generator]build.Ciphertext
 // Reuse lets a run with no identity do without the values of the sealed Secrets
 // whose configs are unchanged.
 func (secrets Secrets) Reuse(s Store) Reused {
-	if len(secrets) == 0 || !s.Encrypted() || s.CanRead() {
+	if len(secrets.makers) == 0 || !s.Encrypted() || s.CanRead() {
 		return nil
 	}
 	reused := Reused{}
-	for _, makers := range secrets {
-		if recipientsOf(makers) == nil {
+	for _, makers := range secrets.makers {
+		if sealOf(makers) == nil {
 			continue
 		}
 		// What can't be loaded is not reused, and sealing says why.
 		r, _ := loadRecord(makers[0], s)
-		if r != nil && r.Config != nil && bytes.Equal(r.Config, secrets.configDigest(makers, r.Salt)) {
+		f, err := secrets.formats.of(makers)
+		if err == nil && r != nil && r.Config != nil && f.isFormatOf(r) && bytes.Equal(r.Config, secrets.configDigest(makers, r.Salt, f.audience())) {
 			for _, g := range makers {
 				reused[g] = r
 			}

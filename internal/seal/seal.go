@@ -4,23 +4,18 @@ package seal
 
 import (
 	"bytes"
-	"cmp"
-	"crypto/sha256"
-	"encoding/base64"
 	"errors"
 	"io"
-	"maps"
-	"slices"
 
 	"mintage.dev/mintage/internal/build"
 	"mintage.dev/mintage/internal/host"
 	"mintage.dev/mintage/internal/input"
-	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/report"
-	"mintage.dev/mintage/internal/seal/sopsdoc"
 	"mintage.dev/mintage/internal/store"
 	"mintage.dev/mintage/internal/system"
 )
+
+const saltSize = 32
 
 // Sealer encrypts Secrets.
 type Sealer struct {
@@ -28,6 +23,12 @@ type Sealer struct {
 	Host    host.Traits
 	Store   Store
 	Secrets Secrets
+	Renames Renames
+	// HostHashes says that whatever runs after Mintage adds the suffixes.
+	HostHashes bool
+	// IsFollowed says that a last run will link the objects and check their names,
+	// as under "render -k".
+	IsFollowed bool
 	// Frozen makes an error of each Secret that needs a new ciphertext.
 	Frozen bool
 	// ReadOnly says that a change to the store would not last.
@@ -41,82 +42,96 @@ func (s Sealer) Seal(objects []*build.Object, log *report.Log) {
 		return
 	}
 	for _, o := range objects {
-		var makers []*input.Generator
-		for _, m := range o.Makers {
-			makers = append(makers, m.Generator)
-		}
-		if o.Sealed != nil || o.Incomplete || !o.IsReal() || recipientsOf(makers) == nil {
+		if o.Incomplete || !o.IsReal() || sealOf(makersOf(o)) == nil {
 			continue
 		}
-		if err := s.seal(o, makers); store.Handled(err) {
+		if err := s.seal(o, log); store.Handled(err) {
 			return
 		} else if err != nil {
 			log.Errorf(o.At, "%s can't be sealed: %v", o, err)
+			o.Withheld = true // so that it causes no further errors
 		}
 	}
 }
 
-// recipientsOf returns whom a Secret is sealed to, or nil. The last overlay decides.
-func recipientsOf(makers []*input.Generator) []string {
-	for _, g := range slices.Backward(makers) {
-		if s := g.Config.Settings.Seal; s != nil && g.Kind == naming.Secret {
-			return input.SortedSet(s.Recipients)
-		}
+func makersOf(o *build.Object) (makers []*input.Generator) {
+	for _, m := range o.Makers {
+		makers = append(makers, m.Generator)
 	}
-	return nil
+	return makers
 }
 
-func (s Sealer) seal(o *build.Object, makers []*input.Generator) error {
-	data, recipients := map[string]string{}, recipientsOf(makers)
-	for _, key := range build.KeysOf(o.Content) {
-		value, _ := build.ValueOf(o.Content, key)
-		data[key] = base64.StdEncoding.EncodeToString(value)
+func (s Sealer) seal(o *build.Object, log *report.Log) error {
+	makers := makersOf(o)
+	f, err := s.Secrets.formats.of(makers)
+	if err == nil {
+		err = f.prepare(o, s, log)
 	}
-	if err := checkSealable(o, s.Host); err != nil {
+	if err != nil {
 		return err
 	}
+	// A base that was read from a cluster may hold its values here too.
+	delete(o.Annotations, "kubectl.kubernetes.io/last-applied-configuration")
+
+	if reused, ok := o.Sealed.(*record); ok {
+		if !f.fits(reused, o) {
+			return errors.New("its name or namespace has changed, and there is no identity to read its values; give one with --identity or MINTAGE_AGE_KEY_FILE")
+		}
+		o.SealedValues = describe(o, reused, nil)
+		return nil
+	}
+
 	old, err := loadRecord(makers[0], s.Store)
 	if err != nil {
 		return err
 	}
-
-	r := newRecord(o, s.Store)
-	r.plaintext = digest(encode(data), encode(recipients))
-	isSame := old != nil && bytes.Equal(old.plaintext, r.plaintext)
-	switch {
-	case isSame:
-		r.Document, r.Salt = old.Document, old.Salt
-	case s.Frozen:
-		return errors.New("the store has no ciphertext of these values and recipients, and the run is frozen; render once without --frozen, and commit the store")
-	default:
-		r.Salt = make([]byte, sha256.Size)
-		if _, err := io.ReadFull(s.Sys.Rand, r.Salt); err != nil {
-			return err
-		}
-		if r.Document, err = sopsdoc.Encrypt(data, recipients, s.Store.Encrypter()); err != nil {
-			return err
-		}
+	r, err := s.successor(o, old, f, log)
+	if err != nil {
+		return err
 	}
-	r.Config = s.Secrets.configDigest(makers, r.Salt)
-	o.Sealed = r
-
+	o.Sealed, o.SealedValues, o.Resealed = r, describe(o, r, old), r.changedKeys(old)
 	public := encode(r)
-	if isSame && (bytes.Equal(public, encode(old)) || s.Frozen || s.ReadOnly) {
+	if !r.isNew && (bytes.Equal(public, encode(old)) || s.Frozen || s.ReadOnly) {
 		return nil
 	}
-	return s.Store.PutSealed(makers[0].Name, makers[0].Namespace, store.Sealed{Public: public, Private: r.plaintext})
+	return s.Store.PutSealed(makers[0].Name, makers[0].Namespace, store.Sealed{Public: public, Private: r.private})
 }
 
-// checkSealable refuses what sops could not open afterwards.
-func checkSealable(o *build.Object, h host.Traits) error {
-	var errs []error
-	if h.RewritesYAML {
-		errs = append(errs, sopsdoc.CheckOrder(build.KeysOf(o.Content)))
+// successor returns an object's record. It has old's ciphertext if that still serves.
+func (s Sealer) successor(o *build.Object, old *record, f format, log *report.Log) (*record, error) {
+	r, fresh := newRecord(o, s.Store), make([]byte, saltSize)
+	isSame := s.isKnownSame(o, r, old, f)
+	derive := func(salt []byte) {
+		r.Salt, r.Config = salt, s.Secrets.configDigest(makersOf(o), salt, f.audience())
+		r.setVersions(o, old, isSame, fresh)
 	}
-	for _, metadata := range []map[string]string{o.Labels, o.Annotations} {
-		for _, key := range slices.Sorted(maps.Keys(metadata)) {
-			errs = append(errs, sopsdoc.CheckMetadataKey(key))
+	if old != nil {
+		if derive(old.Salt); r.sameValues && f.isFormatOf(old) && f.fits(old, o) {
+			r.Document, r.SealedSecret, r.Name, r.Versions = old.Document, old.SealedSecret, old.Name, old.Versions
+			if old.private != nil {
+				r.private = old.private
+			}
+			return r, nil
 		}
 	}
-	return cmp.Or(errs...)
+	if s.Frozen {
+		return nil, errors.New("the store has no ciphertext of these values and recipients, and the run is frozen; render once without --frozen, and commit the store")
+	}
+	if _, err := io.ReadFull(s.Sys.Rand, fresh); err != nil {
+		return nil, err
+	}
+	if r.isNew = true; old == nil {
+		derive(fresh)
+	} else {
+		derive(old.Salt)
+	}
+	// A controller refuses to take over a Secret, so another format gets another name.
+	if old == nil || !f.isFormatOf(old) {
+		return r, f.encrypt(r, nil, o, s)
+	}
+	if old.private == nil && len(r.Outside) > 0 && !f.fits(old, o) {
+		log.Warnf(o.At, "%s gets a new name, since without an identity it can't be told whether its values are the same; "+
+			"to keep the name, undo this render and repeat it with an identity", o)
+	}
+	return r, f.encrypt(r, old, o, s)
 }

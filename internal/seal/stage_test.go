@@ -44,7 +44,7 @@ func TestCiphertextLastsWhileTheValuesDo(t *testing.T) {
 	run := func(t *testing.T, s seal.Store, generator string, frozen bool, log *report.Log) *yaml.Node {
 		in := stagetest.Load(t, host.PrintStream, config(generator))
 		objects := stagetest.Objects(in, log)
-		seal.Sealer{Sys: stagetest.Job(t, host.PrintStream, "").Sys, Store: s, Secrets: seal.SecretsOf(in.Generators), Frozen: frozen}.Seal(objects, log)
+		seal.Sealer{Sys: stagetest.Job(t, host.PrintStream, "").Sys, Store: s, Secrets: seal.SecretsOf(in.Generators, nil), Frozen: frozen}.Seal(objects, log)
 		return objects[0].Document()
 	}
 	const first = "literals: [A=1]"
@@ -66,7 +66,7 @@ func TestCiphertextLastsWhileTheValuesDo(t *testing.T) {
 			before := run(t, s, first, false, &log)
 
 			keyless := &oneRecord{sealed: s.sealed, keyless: true}
-			if reused := seal.SecretsOf(stagetest.Load(t, host.PrintStream, config(second)).Generators).Reuse(keyless); (len(reused) > 0) != c.wantReused {
+			if reused := seal.SecretsOf(stagetest.Load(t, host.PrintStream, config(second)).Generators, nil).Reuse(keyless); (len(reused) > 0) != c.wantReused {
 				t.Errorf("a run without an identity reuses %d ciphertexts", len(reused))
 			}
 			if same := reflect.DeepEqual(before, run(t, s, second, c.frozen, &log)); same != c.wantSame {

@@ -67,10 +67,24 @@ type Reference struct {
 	At     report.Place
 }
 
-// Seal asks for Secrets as SOPS documents.
+// Seal asks for Secrets in a form that is safe to commit.
 type Seal struct {
-	Recipients []string
+	Format string
+	// Recipients are for FormatSOPS, and Cert and Scope for FormatSealedSecrets.
+	Recipients  []string
+	Cert, Scope string
+	At          report.Place
 }
+
+// The values of Seal.Format and Seal.Scope.
+const (
+	FormatSOPS          = "sops"
+	FormatSealedSecrets = "sealed-secrets"
+
+	ScopeStrict        = "strict"
+	ScopeNamespaceWide = "namespace-wide"
+	ScopeClusterWide   = "cluster-wide"
+)
 
 // Generator describes one ConfigMap or Secret.
 type Generator struct {

@@ -69,7 +69,7 @@ immutable: true
 
 // validConfigs use every field between them.
 func validConfigs() []string {
-	all := []string{fullMintage, fullLok8s, aSecret + "decrypt: true", aConfigMap + "immutable: true\ndistribute: {name: b, namespaces: [a]}"}
+	all := []string{fullMintage, fullLok8s, aSecret + "decrypt: true\nseal: {format: sealed-secrets, cert: c.pem, scope: strict}", aConfigMap + "immutable: true\ndistribute: {name: b, namespaces: [a]}"}
 	for _, c := range sourceCases {
 		all = append(all, aSecret+c.body)
 	}
@@ -92,7 +92,7 @@ func TestMintage(t *testing.T) {
 		Settings: Settings{
 			AnnotateProvenance: new(false), RetainProvenance: new(true), Hashing: HashingSelf,
 			Store: StorePackage, StoreID: "prod", CreateStore: true, Frozen: true,
-			Recipients: []string{recipient}, Seal: &Seal{[]string{recipient}},
+			Recipients: []string{recipient}, Seal: &Seal{Format: FormatSOPS, Recipients: []string{recipient}},
 			References: []Reference{{Group: "example.com", Kind: "Widget", Path: "spec.sources[].config", Target: KindConfigMap}},
 		},
 		Generators: []*Generator{{

@@ -57,7 +57,10 @@ var errorCases = []struct{ config, field, message string }{
 	// Settings. One left blank must not pass for one that is off.
 	{aMintage + "storeId:", "storeId", "found nothing"},
 	{aMintage + "frozen:", "frozen", "expected true or false"},
-	{aMintage + "seal:", "seal.recipients", "missing"},
+	{aMintage + "seal:", "seal.recipients", "no recipient"},
+	{aMintage + "seal: {cert: c.pem}", "seal.format", "add format: sealed-secrets"},
+	{aMintage + "seal: {format: sealed-secrets}", "seal.cert", "missing"},
+	{aMintage + "seal: {format: sealed-secrets, cert: 'https://example.com/c.pem'}", "seal.cert", "not fetched"},
 	{aMintage + "seal: {recipients: []}", "seal.recipients", "no recipient"},
 	{aMintage + "recipients: [age1nope]", "recipients[0]", "recipient"},
 	{aMintage + "store: /var/store", "store", "use one of folder, package"},

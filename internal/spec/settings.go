@@ -1,7 +1,9 @@
 package spec
 
 import (
+	"cmp"
 	"errors"
+	"strings"
 
 	"mintage.dev/mintage/internal/keys"
 	"mintage.dev/mintage/internal/naming"
@@ -27,9 +29,9 @@ func settingsFields() []field[Settings] {
 		optional("frozen", boolean(), func(s *Settings) *bool { return &s.Frozen },
 			"Mint nothing: a value that the store lacks is an error."),
 		optional("recipients", recipients(), func(s *Settings) *[]string { return &s.Recipients },
-			"The age or SSH public keys that a package's store is encrypted to."),
+			"The age, plugin or SSH public keys that a package's store is encrypted to."),
 		optional("seal", pointer(sealShape()), func(s *Settings) **Seal { return &s.Seal },
-			"Output this config's Secrets as SOPS documents."),
+			"Encrypt this config's Secrets, as SOPS documents or as SealedSecrets, so that the output is safe to commit."),
 	}
 }
 
@@ -56,11 +58,35 @@ func recipients() shape[[]string] { return setOf(text(keys.CheckRecipient)) }
 
 func sealShape() shape[Seal] {
 	return objectOf(
-		required("recipients", recipients(), func(s *Seal) *[]string { return &s.Recipients },
-			"The age or SSH public keys that can open the Secrets."),
+		optional("format", oneOf(FormatSOPS, FormatSealedSecrets), func(s *Seal) *string { return &s.Format },
+			"sops (the default) writes SOPS documents, which sops and Flux open. sealed-secrets writes SealedSecrets."),
+		optional("recipients", recipients(), func(s *Seal) *[]string { return &s.Recipients },
+			"For sops: the age, plugin or SSH public keys that can open the Secrets."),
+		optional("cert", text(checkCert), func(s *Seal) *string { return &s.Cert },
+			"For sealed-secrets: the file that holds what 'kubeseal --fetch-cert' prints, relative to the config. It may also be that text itself."),
+		optional("scope", oneOf(ScopeStrict, ScopeNamespaceWide, ScopeClusterWide), func(s *Seal) *string { return &s.Scope },
+			"For sealed-secrets: strict (the default) ties the values to the name and the namespace, namespace-wide to the namespace, and cluster-wide to neither."),
 	).then(func(v value, s *Seal) {
-		if len(s.Recipients) == 0 {
+		s.At, s.Format = v.at, cmp.Or(s.Format, FormatSOPS)
+		switch isSOPS := s.Format == FormatSOPS; {
+		case isSOPS && s.Cert+s.Scope != "":
+			v.peek("format").errorf("cert and scope are for SealedSecrets; add format: sealed-secrets, or remove them")
+		case isSOPS && len(s.Recipients) == 0:
 			v.peek("recipients").errorf("there is no recipient; list at least one age or SSH public key")
+		case isSOPS:
+		case len(s.Recipients) > 0:
+			v.peek("recipients").errorf("a SealedSecret is sealed to cert, and has no recipients; remove them")
+		case s.Cert == "":
+			v.peek("cert").errorf(`the certificate is missing; save what "kubeseal --fetch-cert" prints, and name that file`)
+		default:
+			s.Scope = cmp.Or(s.Scope, ScopeStrict)
 		}
 	})
+}
+
+func checkCert(cert string) error {
+	if strings.Contains(cert, "://") {
+		return errors.New("a certificate is not fetched from an address; save it in a file, and name that")
+	}
+	return notEmpty(cert)
 }
