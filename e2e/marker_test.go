@@ -403,7 +403,7 @@ func TestMarkerStaysOutOfMessagesOfCommands(t *testing.T) {
 		{"store prune .", "", "db/default/c"},
 		{"render . --in-place", "", "base64 hides nothing"},
 		{"store move db other", "", "other"},
-		{"render . --in-place", "", "has never known"},
+		{"render . --in-place", "", "was moved to"},
 		{"render -", "@", "standard input"},
 		{"", "a: @", "no kind"},
 		{"", markerList("") + "functionConfig: @", "not a mapping"},

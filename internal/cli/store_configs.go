@@ -76,21 +76,34 @@ func (c placedConfig) needs(ctx context.Context, log *report.Log) (ids []store.I
 	return ids
 }
 
-// noteConfigTokens gives values the rotate tokens that the configs under the root
-// have for them.
-func (c *storeCLI) noteConfigTokens(ctx context.Context, values []store.Given) {
+// rootConfigs are the configs that a render of the root would run, as far as they can be read.
+type rootConfigs struct {
+	all        []*spec.Config
+	incomplete bool
+}
+
+func (c *storeCLI) configsOfRoot(ctx context.Context) (found rootConfigs) {
 	var log report.Log
 	root := c.options().Root
 	configs := c.configsInFolder(root, &log)
 	if kustomization.Is(root) {
 		configs = append(configs, c.configsInBuild(ctx, root, kustomization.Options{LocalOnly: true}, &log)...)
 	}
-	tokens := map[store.ID][]string{}
 	for _, config := range configs {
+		found.all = append(found.all, config.Config)
+	}
+	found.incomplete = log.Failed()
+	return found
+}
+
+// noteConfigTokens gives values the rotate tokens that configs have for them.
+func (c *storeCLI) noteConfigTokens(values []store.Given, configs rootConfigs) {
+	tokens := map[store.ID][]string{}
+	for _, config := range configs.all {
 		for _, g := range config.Generators {
 			for _, rotation := range g.Rotate {
 				if strings.Contains(rotation.Token, "{{") {
-					log.Errorf(rotation.At, "the token's variables are not known")
+					configs.incomplete = true // its variables are not known
 					continue
 				}
 				for _, key := range keysRotatedBy(g, rotation.Key) {
@@ -104,8 +117,8 @@ func (c *storeCLI) noteConfigTokens(ctx context.Context, values []store.Given) {
 	for i := range values {
 		values[i].ConfigTokens = tokens[values[i].Normal()]
 	}
-	if log.Failed() && slices.ContainsFunc(values, func(v store.Given) bool { return v.Token == "" && v.ConfigTokens == nil }) {
-		c.warn("not every config under " + root + " can be read, so a rotate token may have been missed; if the key has one, run this again with --token")
+	if configs.incomplete && slices.ContainsFunc(values, func(v store.Given) bool { return v.Token == "" && v.ConfigTokens == nil }) {
+		c.warn("not every config under " + c.options().Root + " can be read, so a rotate token may have been missed; if the key has one, run this again with --token")
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/node"
+	"mintage.dev/mintage/internal/recovery"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/store"
@@ -33,12 +34,17 @@ generator of the same name uses them and mints nothing. A hash suffix is dropped
 Files that are encrypted with SOPS are opened by running sops. One that holds keys and values in
 place of a Secret, such as a .env file, needs --as.
 
-An entry is found by its generator's name and namespace as the config writes them. Where an
-overlay has added a prefix or a namespace, say the config's with --as or -n.
+Of several generations of a Secret, it takes the one that the workloads in the input use. It says
+which values no Secret holds, such as a CA's key; only "mintage mint" makes those again.
+
+An entry is found by its generator's name and namespace as the config writes them. A Secret that
+Mintage made is matched with its config under the root. For any other that an overlay has given a
+prefix or a namespace, say the config's with --as or -n.
 
 An entry that the store has never held takes the rotate token that its config under the root has
 now, so that the next run keeps the value. --token names another, as for a config kept elsewhere.`,
 		Example: `  kubectl get secret db -o yaml | mintage store import -
+  kubectl get secrets,deployments,statefulsets,daemonsets,cronjobs -n shop -o yaml | mintage store import -
   kubectl get secret prod-db -n prod -o yaml | mintage store import - --as db/default
   mintage store import secrets/
   mintage store import db.enc.env --as db`,
@@ -48,17 +54,21 @@ now, so that the next run keeps the value. --token names another, as for a confi
 			if err != nil {
 				return err
 			}
-			values, err := c.valuesOf(secrets, as)
+			configs := c.configsOfRoot(cmd.Context())
+			values, err := c.valuesOf(secrets, as, configs.all)
 			if err == nil {
 				err = giveTokens(values, tokens)
 			}
 			if err != nil {
 				return err
 			}
-			c.noteConfigTokens(cmd.Context(), values)
+			values, lost := recovery.Complete(values, configs.all)
+			c.noteConfigTokens(values, configs)
 			var outcome store.Outcome
 			err = c.change(cmd.Context(), func(ed *store.Editor) (err error) {
-				outcome, err = ed.Import(values, force)
+				if outcome, err = ed.Import(values, force); err == nil {
+					lost, err = ed.MarkLost(lost)
+				}
 				return err
 			})
 			if err != nil {
@@ -70,6 +80,9 @@ now, so that the next run keeps the value. --token names another, as for a confi
 				}
 			}
 			c.printOutcome("imported", outcome)
+			for _, id := range lost {
+				c.warn(id.String() + ` was never in the cluster, so it was not imported; a render fails until you give it to "mintage store set", or "mintage mint" makes a new one`)
+			}
 			return nil
 		},
 	}
@@ -100,9 +113,10 @@ func (c *storeCLI) readSecrets(ctx context.Context, path string, named bool) ([]
 		name = stdinName
 	}
 	var log report.Log
-	var secrets []*yaml.Node
+	var secrets, items []*yaml.Node
 	for _, item := range c.readImport(ctx, path, named, &log) {
 		doc := item.YNode()
+		items = append(items, doc)
 		switch {
 		case node.Text(doc, "apiVersion") != "v1" || node.Text(doc, "kind") != spec.KindSecret:
 		case slices.Contains(managedTypes, node.Text(doc, "type")):
@@ -117,18 +131,18 @@ func (c *storeCLI) readSecrets(ctx context.Context, path string, named bool) ([]
 	if len(secrets) == 0 {
 		return nil, fmt.Errorf("%s holds no Secret; give what \"kubectl get secret NAME -o yaml\" prints", name)
 	}
-	return secrets, nil
+	return recovery.InUse(secrets, items)
 }
 
 // valuesOf returns the entries that Secrets stand for, each once.
-func (c *storeCLI) valuesOf(secrets []*yaml.Node, as string) ([]store.Given, error) {
+func (c *storeCLI) valuesOf(secrets []*yaml.Node, as string, configs []*spec.Config) ([]store.Given, error) {
 	if as != "" && len(secrets) > 1 {
 		return nil, fmt.Errorf("--as names one generator, but the input holds %d Secrets; import them one by one", len(secrets))
 	}
 	var values []store.Given
 	index := map[store.ID]int{}
 	for _, secret := range secrets {
-		id, err := c.generatorOf(secret, as)
+		id, err := c.generatorOf(secret, as, configs)
 		if err != nil {
 			return nil, err
 		}
@@ -142,8 +156,8 @@ func (c *storeCLI) valuesOf(secrets []*yaml.Node, as string) ([]store.Given, err
 			if !seen {
 				index[id], values = len(values), append(values, store.Given{ID: id, Bytes: data[key]})
 			} else if !bytes.Equal(values[i].Bytes, data[key]) {
-				return nil, fmt.Errorf("the input holds two values for %s, as from two generations of a Secret; "+
-					"import only the one in use", id)
+				return nil, fmt.Errorf("the input holds two values for %s, as from two environments; "+
+					"import only the Secrets of this store's", id)
 			}
 		}
 	}
@@ -153,13 +167,12 @@ func (c *storeCLI) valuesOf(secrets []*yaml.Node, as string) ([]store.Given, err
 	return values, nil
 }
 
-func (c *storeCLI) generatorOf(secret *yaml.Node, as string) (id store.ID, err error) {
-	id = store.ID{Name: node.Text(secret, "metadata", "name"), Namespace: c.namespace}
-	if plain, _, ok := naming.Split(id.Name); ok {
-		id.Name = plain
-	}
+func (c *storeCLI) generatorOf(secret *yaml.Node, as string, configs []*spec.Config) (id store.ID, err error) {
+	id = store.ID{Name: recovery.PlainName(node.Text(secret, "metadata", "name")), Namespace: c.namespace}
 	if as != "" {
 		id, err = c.entry(as)
+	} else if g := recovery.MakerOf(secret, configs); g != nil && c.namespace == "" {
+		id = store.ID{Name: g.Name, Namespace: g.Namespace}.Normal()
 	}
 	id.Namespace = cmp.Or(id.Namespace, node.Text(secret, "metadata", "namespace"))
 	return id.Normal(), err

@@ -34,7 +34,7 @@ type configKey struct{ pkg, owner string }
 func (c *Config) key() configKey { return configKey{c.Source.Pkg, c.Owner} }
 
 func keyOf(config *Resource) configKey {
-	return configKey{config.Pkg, ownerName(config.Kind, config.Namespace, config.Name)}
+	return configKey{config.Pkg, OwnerName(config.Kind, config.Namespace, config.Name)}
 }
 
 // decodeConfigs returns the configs to run, each once.
@@ -100,7 +100,7 @@ func (p *Package) decodeConfig(res *Resource, vars *spec.VarSources, log *report
 	if c.Config == nil {
 		return nil
 	}
-	c.Owner = ownerName(c.Kind, c.Namespace, c.Name)
+	c.Owner = OwnerName(c.Kind, c.Namespace, c.Name)
 	if p.Host.RewritesYAML && !c.Lok8s {
 		for _, at := range c.UnquotedNumbers {
 			log.Warnf(at, "kustomize rewrites unquoted numbers (0755 becomes 493, and 1.10 becomes 1.1); put the value in quotes")

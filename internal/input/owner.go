@@ -20,8 +20,8 @@ const (
 // annotation of Mintage's, and yet the next run must tell them from hand-written ones.
 const OwnerComment = "# " + naming.AnnotationGenerator + ": "
 
-// ownerName returns a config's name as generated objects record it.
-func ownerName(kind, namespace, name string) string {
+// OwnerName returns a config's name as generated objects record it.
+func OwnerName(kind, namespace, name string) string {
 	if Effective(namespace) == DefaultNamespace {
 		return kind + "/" + name
 	}

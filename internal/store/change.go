@@ -34,6 +34,7 @@ const (
 	CauseInput   Cause = "input"   // what the value is made from has changed
 	CauseRenewed Cause = "renewed" // its source asked for it, as for a certificate's new hosts
 	CauseDeleted Cause = "deleted" // the value's file is gone
+	CauseLost    Cause = "lost"    // an import could not bring the value back
 	CausePruned  Cause = "pruned"
 )
 
@@ -63,7 +64,7 @@ func (tx *Tx) note(id ID, action Action, why Cause) {
 
 // noteMinting records that an entry is about to get a new value.
 func (tx *Tx) noteMinting(id ID, e *entry, why Cause) {
-	if e.last() == nil {
+	if e.last() == nil && !e.Lost {
 		tx.note(id, ActionMint, CauseNew)
 	} else {
 		tx.note(id, ActionRemake, why)
@@ -73,6 +74,8 @@ func (tx *Tx) noteMinting(id ID, e *entry, why Cause) {
 // cause says why a request selects none of an entry's values.
 func (r Request) cause(e *entry) Cause {
 	switch last := e.last(); {
+	case e.Lost:
+		return CauseLost
 	case last == nil || r.Renew:
 		return CauseRenewed
 	case !e.hasToken(r.token(e)):

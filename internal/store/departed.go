@@ -7,8 +7,10 @@ func (e *entry) isPruned() bool {
 	return e.Value == nil && e.last() != nil && e.last().Reason == byPrune
 }
 
-// isTombstone reports whether the record only says that its values were moved or purged.
-func (e *entry) isTombstone() bool { return e.MovedTo != nil || e.isPruned() && e.last().Erased }
+// isTombstone reports whether the record only says that its values were moved, purged or lost.
+func (e *entry) isTombstone() bool {
+	return e.MovedTo != nil || e.Lost || e.isPruned() && e.last().Erased
+}
 
 // unprune gives a run the value that a prune took, since it is needed after all.
 // A run that can't store uses it and leaves it pruned.
@@ -25,13 +27,16 @@ func (tx *Tx) unprune(e *entry) error {
 	return e.revive(e.last(), byPrune)
 }
 
-// checkDeparted fails for an entry whose value was moved or purged, unless the user
+// checkDeparted fails for an entry whose value was moved, purged or lost, unless the user
 // has confirmed a new one. An application may still be using the old.
 func (tx *Tx) checkDeparted(e *entry) error {
 	s := tx.vol.store
 	switch {
 	case !e.isTombstone() || e.Value != nil || s.options.Confirmed:
 		return nil
+	case e.Lost:
+		return fmt.Errorf("%s was not in the imported Secret; if you have it elsewhere, store it with %s. "+
+			"To make a new one, and again all that was made from it, run %s", e.ID, s.EntryCommand("set", e.ID), s.options.MintHint)
 	case e.MovedTo == nil:
 		return fmt.Errorf("the value of %s was pruned and then purged; restore the store from Git or a backup, or adopt the live Secret with %s. "+
 			"To start with a new value, run %s", e.ID, s.Command("import", "-"), s.options.MintHint)
@@ -39,6 +44,22 @@ func (tx *Tx) checkDeparted(e *entry) error {
 	to := tx.destination(e)
 	return fmt.Errorf("%s was moved to %s; give the generator that name and namespace, or move it back with %s. "+
 		"To start with a new value, run %s", e.ID, to, s.Command("move", secretOf(to), secretOf(e.ID)), s.options.MintHint)
+}
+
+// MarkLost records that entries had values which an import could not bring back, so
+// that no render mints them. It returns those that the store doesn't have.
+func (ed *Editor) MarkLost(ids []ID) (lost []ID, err error) {
+	for _, id := range ids {
+		e, err := ed.entries.get(id)
+		if err != nil {
+			return nil, err
+		}
+		if e.last() == nil {
+			e.Lost, lost = true, append(lost, id)
+			e.save()
+		}
+	}
+	return lost, nil
 }
 
 // destination returns where a moved entry is now.

@@ -141,7 +141,7 @@ func (e *entry) previous() *generation { return cmp.Or(e.before(e.inUse()), e.in
 
 // newGeneration describes a value that is about to be stored.
 func (e *entry) newGeneration(source, token string) *generation {
-	return &generation{Serial: e.freeSerial(e.vol.changeID), Source: source, Token: token, Created: e.vol.now, Replaces: e.last() != nil}
+	return &generation{Serial: e.freeSerial(e.vol.changeID), Source: source, Token: token, Created: e.vol.now, Replaces: e.last() != nil || e.Lost}
 }
 
 // put stores the bytes of a generation that the entry already lists.
@@ -173,7 +173,7 @@ func (e *entry) removeValue() {
 // save writes the record.
 func (e *entry) save() {
 	if e.last() != nil {
-		e.MovedTo = nil
+		e.MovedTo, e.Lost = nil, false
 	}
 	e.Owner, e.recorded = cmp.Or(e.Owner, e.vol.store.owner()), true
 	e.vol.files.write(e.recordFile, encode(e.record))

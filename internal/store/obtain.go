@@ -35,7 +35,7 @@ func (tx *Tx) Obtain(r Request) (values []Value, err error) {
 // mint gives all entries of a request a new value, and puts the new generations in chosen.
 func (tx *Tx) mint(r Request, entries []*entry, chosen []*generation) error {
 	absent := entries[slices.Index(chosen, nil)]
-	if i := slices.IndexFunc(chosen, func(g *generation) bool { return g != nil && g.isGiven() }); i >= 0 && absent.last() == nil {
+	if i := slices.IndexFunc(chosen, func(g *generation) bool { return g != nil && g.isGiven() }); i >= 0 && absent.last() == nil && !absent.Lost {
 		return fmt.Errorf("%s was put into the store without %s, and minting would replace both; "+
 			"add that with %s, or drop the first with %s", r.IDs[i], absent.ID, tx.EntryCommand("set", absent.ID), tx.EntryCommand("rotate", r.IDs[i]))
 	}

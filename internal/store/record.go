@@ -20,6 +20,8 @@ type record struct {
 	Earlier []*generation `json:"earlier,omitempty"` // oldest first
 	// MovedTo is set when a move has taken all of the values.
 	MovedTo *ID `json:"movedTo,omitempty"`
+	// Lost is set when an import brought its Secret back without it.
+	Lost bool `json:"lost,omitempty"`
 }
 
 // generation describes one value that an entry has or had.

@@ -75,7 +75,7 @@ func (ed *Editor) give(values []Given, how reason, force bool) (Outcome, error) 
 		} else if e.stray != "" {
 			return Outcome{}, e.hidden
 		}
-		if e.last() != nil {
+		if e.Lost = false; e.last() != nil { // a lost value that is given back replaces nothing
 			ed.entries.adoptFound()
 		}
 		g := e.newGeneration(string(how), token)
