@@ -29,8 +29,8 @@ type Object struct {
 	Sealed Ciphertext
 	// SealedValues tells what is known of its ciphertexts, and of those that they replace.
 	SealedValues map[string]SealedValue
-	// Resealed are the keys whose values differ from the last ones that were sealed.
-	Resealed []string
+	// ChangedKeys are the keys whose values differ from the last ones that were sealed.
+	ChangedKeys []string
 	// NamesItself says that Mintage adds its suffix even where the host adds the others.
 	NamesItself bool
 
@@ -66,6 +66,8 @@ type SealedValue struct {
 	Plaintext []byte
 	// Version, if known, is the same for all ciphertexts of one value.
 	Version string
+	// Resealed says that the run has sealed it for other keys, or in another scope or format.
+	Resealed bool
 }
 
 // IsLok8s reports whether the object must look as lok8s's plugin would have made it.

@@ -34,8 +34,8 @@ func objectChanges(values []store.Change, named []*lineage.Named) (changes []Obj
 			continue
 		}
 		keys, isNew := changedEarlier(n.Item.Doc)
-		if n.Object != nil && len(n.Object.Resealed) > 0 {
-			keys, isNew = append(keys, n.Object.Resealed...), false
+		if n.Object != nil && len(n.Object.ChangedKeys) > 0 {
+			keys, isNew = append(keys, n.Object.ChangedKeys...), false
 		}
 		for _, m := range makersOf(n) {
 			for _, value := range m.Values {

@@ -2,8 +2,8 @@ package engine
 
 import (
 	"context"
-	"slices"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 

@@ -17,6 +17,7 @@ type value struct {
 	isReadable bool
 	// These are set for a sealed value.
 	ciphertext, version string
+	isResealed          bool
 }
 
 // dataOf returns an object's values, however the manifest writes them.
@@ -32,6 +33,7 @@ func dataOf(r *resource, known ...*Manifests) map[string]value {
 		for _, m := range known {
 			if s, ok := m.Sealed[ciphertext]; ok && !v.isReadable {
 				v.bytes, v.isReadable, v.version = string(s.Plaintext), s.Plaintext != nil, s.Version
+				v.isResealed = v.isResealed || s.Resealed
 			}
 		}
 		return v
@@ -50,6 +52,17 @@ func dataOf(r *resource, known ...*Manifests) map[string]value {
 		read(asText, "stringData")
 	}
 	return data
+}
+
+// isResealed reports whether values that stay are sealed otherwise than before.
+// was is nil if there is no baseline.
+func isResealed(was, now map[string]value, keysChanged bool) bool {
+	for key, v := range now {
+		if old := was[key].ciphertext; v.isResealed || !keysChanged && old != "" && v.ciphertext != "" && old != v.ciphertext {
+			return true
+		}
+	}
+	return false
 }
 
 func asText(text string) value { return value{bytes: text, isReadable: true} }

@@ -16,14 +16,21 @@ import (
 // freshText stands in a diff for a value that a preview has only made up.
 const freshText = "(a value from the store)\n"
 
-// objectsWithNewValues lists the objects that hold a value which the run changes.
+// sealField stands among an object's fields for who can open it.
+const sealField = "seal"
+
+// objectsWithNewValues lists the objects that hold a value which the run changes
+// or seals for other keys.
 func objectsWithNewValues(after *Manifests) []Object {
 	var objects []Object
 	for _, r := range after.all {
-		if len(r.fresh.Keys) == 0 {
+		o := Object{ID: r.ID, Action: Change, Keys: append([]string{}, r.fresh.Keys...)}
+		if r.Kind == naming.Secret && isResealed(nil, dataOf(r, after), false) {
+			o.Fields = []string{sealField}
+		}
+		if len(o.Keys)+len(o.Fields) == 0 {
 			continue
 		}
-		o := Object{ID: r.ID, Action: Change, Keys: r.fresh.Keys}
 		if r.fresh.IsNew {
 			o.Action = Create
 		}
@@ -156,7 +163,9 @@ func (c comparison) compare(old, next *resource) Object {
 	}
 	o.Diff = diffs.String()
 	if o.Action == Change {
-		o.Fields = changedFields(old, next)
+		if o.Fields = changedFields(old, next); isResealed(was, now, len(o.Keys) > 0) {
+			o.Fields = append(o.Fields, sealField)
+		}
 		if len(o.Keys)+len(o.Fields) == 0 && old.fullName != next.fullName {
 			o.Fields = []string{"name"}
 		}
@@ -209,5 +218,5 @@ func secretTemplate(r *resource) *yaml.Node {
 
 func isBookkeeping(key string) bool {
 	return naming.IsProvenance(key) || manifest.IsHostAnnotation(key) ||
-		key == naming.AnnotationHash || key == naming.AnnotationGenerator || key == naming.AnnotationNeedsHash || key == naming.LabelGenerated
+		key == naming.AnnotationHash || key == naming.AnnotationCiphertext || key == naming.AnnotationGenerator || key == naming.AnnotationNeedsHash || key == naming.LabelGenerated
 }

@@ -51,7 +51,7 @@ type record struct {
 	// a record that was loaded without an identity.
 	private []byte
 	// These compare the record with the one that it replaces.
-	sameValues, isNew bool
+	sameValues, isNew, isResealed bool
 }
 
 // keptName is a Secret's suffix. A Secret's type can't change, so another type

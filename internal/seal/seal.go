@@ -89,7 +89,7 @@ func (s Sealer) seal(o *build.Object, log *report.Log) error {
 	if err != nil {
 		return err
 	}
-	o.Sealed, o.SealedValues, o.Resealed = r, describe(o, r, old), r.changedKeys(old)
+	o.Sealed, o.SealedValues, o.ChangedKeys = r, describe(o, r, old), r.changedKeys(old)
 	public := encode(r)
 	if !r.isNew && (bytes.Equal(public, encode(old)) || s.Frozen || s.ReadOnly) {
 		return nil
@@ -115,7 +115,7 @@ func (s Sealer) successor(o *build.Object, old *record, f format, log *report.Lo
 		}
 	}
 	if s.Frozen {
-		return nil, errors.New("the store has no ciphertext of these values and recipients, and the run is frozen; render once without --frozen, and commit the store")
+		return nil, errors.New(`the store has no ciphertext of these values for these keys, and the run is frozen; run "mintage mint", and commit the store`)
 	}
 	if _, err := io.ReadFull(s.Sys.Rand, fresh); err != nil {
 		return nil, err
@@ -124,12 +124,13 @@ func (s Sealer) successor(o *build.Object, old *record, f format, log *report.Lo
 		derive(fresh)
 	} else {
 		derive(old.Salt)
+		r.isResealed = !f.isFormatOf(old) || !f.fits(old, o)
 	}
 	// A controller refuses to take over a Secret, so another format gets another name.
 	if old == nil || !f.isFormatOf(old) {
 		return r, f.encrypt(r, nil, o, s)
 	}
-	if old.private == nil && len(r.Outside) > 0 && !f.fits(old, o) {
+	if old.private == nil && len(r.Outside) > 0 && r.isResealed {
 		log.Warnf(o.At, "%s gets a new name, since without an identity it can't be told whether its values are the same; "+
 			"to keep the name, undo this render and repeat it with an identity", o)
 	}

@@ -131,7 +131,7 @@ func describe(o *build.Object, r, old *record) map[string]build.SealedValue {
 		}
 	}
 	for key, ciphertext := range r.ciphertexts() {
-		v := build.SealedValue{Version: r.Versions[key]}
+		v := build.SealedValue{Version: r.Versions[key], Resealed: r.isResealed}
 		if value, ok := build.ValueOf(o.Content, key); ok {
 			v.Plaintext = append([]byte{}, value...)
 		}
