@@ -18,7 +18,7 @@ package.noop            := ./bench/noop
 binaries := $(addprefix bin/,mintage kubectl-mintage linux/mintage linux/kubectl-mintage measure noop)
 ldflags  := -s -w -X mintage.dev/mintage/internal/version.release=$(VERSION)
 
-.PHONY: help build tools image controller-image test test-unit test-e2e lint apidiff fuzz bench release clean
+.PHONY: help build tools image controller-image test test-unit test-e2e lint docs apidiff fuzz bench release clean
 .PHONY: $(binaries)
 
 help: ## list these targets
@@ -58,6 +58,9 @@ test-e2e: tools ## run the tests under real hosts and against an API server
 
 lint: tools ## run golangci-lint, which includes go vet
 	$(call tool,golangci-lint) run
+
+docs: ## write the generated pages of docs/ again
+	go test -vet=off -count=1 ./e2e/manual ./internal/refs -run 'TestGeneratedPages|TestThePageLists' -update
 
 apidiff: ## check the Go API against the released one
 	@hack/apidiff

@@ -45,6 +45,6 @@ func TestThePageListsEveryKind(t *testing.T) {
 			t.Fatal(err)
 		}
 	} else if got != want {
-		t.Error("docs/reference-table.md is out of date; run go test ./internal/refs -update")
+		t.Error("docs/reference-table.md is out of date; run make docs")
 	}
 }
