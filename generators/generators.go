@@ -45,6 +45,7 @@ type World struct {
 type Memory struct {
 	outputs map[commandRun]outcome
 	keys    map[keyOrder]outcome
+	vault   map[vaultRead]*vaultResult
 	caRoot  *caroot.Draft
 	opener  *sops.Opener
 	preview bool

@@ -47,6 +47,7 @@ func (a *app) requestsInBuild(ctx context.Context, k kustomizeFlags, root, store
 
 // requestsOf lists all that needs approval in a config whose paths start from dir.
 func (a *app) requestsOf(config *spec.Config, dir string, files *generators.Files, log *report.Log) (requests []allow.Request) {
+	requests = vaultRequests(config, dir)
 	for _, g := range config.Generators {
 		generator := generators.Generator{Generator: g, Dir: dir}
 		requests = append(requests, a.commandRequests(generator, files, log)...)

@@ -33,9 +33,7 @@ sealed. In that folder it replaces and removes only the files that it wrote befo
 			return err
 		}
 		var log report.Log
-		if err := a.render(cmd.Context(), t, &log); err != nil {
-			log.Errorf(report.Place{}, "%v", err)
-		}
+		t.retry(cmd.Context(), &log, func(log *report.Log) error { return a.render(cmd.Context(), t, log) })
 		return a.finish(&log)
 	}
 	return cmd

@@ -26,12 +26,13 @@ func (a *app) storeCommand() *cobra.Command {
 		Long: `The store holds every minted value. An entry is a generator's name and namespace, as the
 config writes them, and a key.
 
-The store is the first of: --store, $MINTAGE_STORE, $PATH_SECRETS, /store in the image, a
-Store resource in the root, and .mintage/store under the root. If no root is given and the
-working directory has no store, every command but init and prune looks in the folders above it.`,
+The store is the first of: --store, $MINTAGE_STORE, the vault:// store of a config in the root,
+$PATH_SECRETS, /store in the image, a Store resource in the root, and .mintage/store under the root.
+If no root is given and the working directory has no store, every command but init and prune looks
+in the folders above it.`,
 	}
 	flags := cmd.PersistentFlags()
-	flags.StringVar(&c.path, "store", "", "the store's `folder`, or the file of a Store resource")
+	flags.StringVar(&c.path, "store", "", "the store's `folder`, the file of a Store resource, or vault://MOUNT/PATH")
 	flags.StringVar(&c.root, "root", "", "the `folder` that is rendered (default $MINTAGE_ROOT, or the working directory)")
 	flags.StringVar(&c.identity, "identity", "", "the age or SSH key `file` that opens an encrypted store")
 	flags.StringVarP(&c.namespace, "namespace", "n", "", "the generator's `namespace`, as its config writes it")
@@ -43,7 +44,7 @@ working directory has no store, every command but init and prune looks in the fo
 	cmd.AddCommand(
 		c.initCommand(), c.listCommand(), c.getCommand(), c.setCommand(), c.importCommand(),
 		c.moveCommand(), c.rotateCommand(), c.restoreCommand(), c.pruneCommand(),
-		c.encryptCommand(), c.rekeyCommand(), c.recipientsCommand(), c.adoptCommand(),
+		c.encryptCommand(), c.rekeyCommand(), c.recipientsCommand(), c.adoptCommand(), c.copyCommand(),
 	)
 	return cmd
 }

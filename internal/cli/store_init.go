@@ -10,23 +10,25 @@ import (
 
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/store"
+	"mintage.dev/mintage/internal/vault/address"
 )
 
 func (c *storeCLI) initCommand() *cobra.Command {
 	var (
-		id         string
+		id, given  string
 		inPackage  bool
 		recipients []string
 	)
 	cmd := &cobra.Command{
-		Use:   "init [DIR]",
+		Use:   "init [DIR | vault://MOUNT/PATH]",
 		Short: "Create a store",
-		Long: `Create a store in DIR, or where the other commands look for one, and print the storeId line
-for the config. A config with that line fails against any other store.
+		Long: `Create a store in DIR, in Vault, or where the other commands look for one, and print the storeId
+line for the config. A config with that line fails against any other store.
 
 A store that exists keeps its values and its id; one without an id, such as lok8s's, gets one.`,
 		Example: `  mintage store init
   mintage store init ../secrets/prod --id shop-prod
+  mintage store init vault://secret/shop/prod
   mintage store init --package --recipient age1…`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -48,7 +50,7 @@ A store that exists keeps its values and its id; one without an id, such as lok8
 						return err
 					}
 				}
-				err := ed.Init(id)
+				err := ed.Init(given)
 				id = ed.ID()
 				return err
 			})
@@ -59,15 +61,17 @@ A store that exists keeps its values and its id; one without an id, such as lok8
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&id, "id", "", "the store's `id` (default random)")
+	cmd.Flags().StringVar(&given, "id", "", "the store's `id` (default random)")
 	cmd.Flags().BoolVar(&inPackage, "package", false, "write a Store resource into the package at DIR, for store: package")
 	addRecipientFlag(cmd, &recipients)
 	return cmd
 }
 
 func (c *storeCLI) targetOfInit(o store.Options, inPackage bool) (*storeTarget, error) {
-	if inPackage {
-		return newStoreIn(o, c.sys.Abs(cmp.Or(o.Dir, o.Root)))
+	if inPackage && address.IsStore(o.Dir) {
+		return nil, usageErrorf("--package needs a package's folder, not a path in Vault")
+	} else if inPackage {
+		return newStoreIn(o, c.sys.Abs(cmp.Or(o.Dir, o.Root)), newStoreFile)
 	}
 	target, err := c.find(o)
 	if err != nil || target.resource != nil {

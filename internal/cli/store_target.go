@@ -15,6 +15,7 @@ import (
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/store"
+	"mintage.dev/mintage/internal/vault/address"
 )
 
 // newStoreFile is where "init --package" puts a Store.
@@ -36,9 +37,9 @@ func (t *storeTarget) open() *store.Store {
 	case t.resource != nil:
 		return store.InPackage(t.resource, store.PackageOf(kptfilesAbove(t.dir)...), t.options)
 	case t.create:
-		return store.NewFolder(t.options)
+		return store.NewAt(t.options)
 	default:
-		return store.Folder(t.options)
+		return store.At(t.options)
 	}
 }
 
@@ -76,7 +77,16 @@ func (c *storeCLI) searchUpward() {
 
 // find returns the Store resource that the options lead to, or else the folder.
 func (c *storeCLI) find(o store.Options) (*storeTarget, error) {
+	if _, chosenBy := store.Locate(o); chosenBy != "--store" && chosenBy != "MINTAGE_STORE" {
+		var err error
+		if o.Configured, err = c.configuredVault(o.Root); err != nil {
+			return nil, err
+		}
+	}
 	path, chosenBy := store.Locate(o)
+	if address.IsStore(path) {
+		return c.inVault(o), nil
+	}
 	if chosenBy == "" {
 		path = o.Root
 	}
@@ -100,7 +110,7 @@ func findStoreFile(o store.Options, dir string) (*storeTarget, error) {
 	files, _ := os.ReadDir(dir) // the store itself explains a folder that can't be read
 	for _, file := range files {
 		path := filepath.Join(dir, file.Name())
-		if !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(path)) || strings.HasPrefix(file.Name(), "Secret.") {
+		if !isManifestName(path) || strings.HasPrefix(file.Name(), "Secret.") {
 			continue
 		}
 		content, _ := os.ReadFile(path)
@@ -111,6 +121,10 @@ func findStoreFile(o store.Options, dir string) (*storeTarget, error) {
 		}
 	}
 	return nil, nil
+}
+
+func isManifestName(path string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(path))
 }
 
 // loadStoreFile returns nil if the file holds no Store.
@@ -137,14 +151,14 @@ func loadStoreFile(o store.Options, path string) (*storeTarget, error) {
 	return target, nil
 }
 
-// newStoreIn returns a package's Store, which is new unless it has one.
-func newStoreIn(o store.Options, dir string) (*storeTarget, error) {
+// newStoreIn returns a package's Store, which is new, and in a file of that name, unless it has one.
+func newStoreIn(o store.Options, dir, file string) (*storeTarget, error) {
 	if target, err := findStoreFile(o, dir); target != nil || err != nil {
 		return target, err
 	}
 	var log report.Log
 	target := &storeTarget{options: o, dir: dir, files: manifest.Load(dir, dir, &log), resource: store.NewResource()}
-	node.SetText(target.resource, newStoreFile, "metadata", "annotations", kioutil.PathAnnotation)
+	node.SetText(target.resource, file, "metadata", "annotations", kioutil.PathAnnotation)
 	target.files.Items = append(target.files.Items, yaml.NewRNode(target.resource))
 	return target, log.Err()
 }

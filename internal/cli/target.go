@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -176,6 +178,18 @@ func (t *target) plan(ctx context.Context, log *report.Log) *targetPlan {
 		return nil
 	}
 	return p
+}
+
+// retry is engine.Retry for attempts that plan the target. Each reads the same standard input.
+func (t *target) retry(ctx context.Context, log *report.Log, attempt func(*report.Log) error) {
+	var seen bytes.Buffer
+	stdin := t.app.stdin
+	engine.Retry(ctx, log, func(log *report.Log) error {
+		if t.path == "-" {
+			t.app.stdin = io.MultiReader(bytes.NewReader(seen.Bytes()), io.TeeReader(stdin, &seen))
+		}
+		return attempt(log)
+	})
 }
 
 // Commit stores the plan, and in place writes its items into the package. The

@@ -17,6 +17,7 @@ import (
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/seal"
 	"mintage.dev/mintage/internal/store"
+	"mintage.dev/mintage/internal/vault"
 )
 
 // Render plans a job, and may edit its items. It returns nil after logging an
@@ -68,17 +69,24 @@ func render(ctx context.Context, j job.Job, memory *generators.Memory, log *repo
 }
 
 // Run renders a job and commits it. It returns the output, or nil after logging an error.
-func Run(ctx context.Context, j job.Job, log *report.Log) []*yaml.RNode {
-	plan := Render(ctx, j, log)
-	if plan == nil {
-		return nil
-	}
-	defer plan.Close()
-	if err := plan.Commit(ctx); err != nil {
-		log.Errorf(report.Place{}, "%v", err)
-		return nil
-	}
-	return plan.Items
+func Run(ctx context.Context, j job.Job, log *report.Log) (items []*yaml.RNode) {
+	Retry(ctx, log, func(log *report.Log) error {
+		attempt := j
+		if vault.IsNamed(j.Sys) { // only then may there be another attempt
+			attempt = withOwnNodes(j)
+		}
+		plan := Render(ctx, attempt, log)
+		if plan == nil {
+			return nil
+		}
+		defer plan.Close()
+		err := plan.Commit(ctx)
+		if err == nil {
+			items = plan.Items
+		}
+		return err
+	})
+	return items
 }
 
 func newSealer(j job.Job, in *input.Input, secrets seal.Secrets, tx *store.Tx, readOnly bool) seal.Sealer {

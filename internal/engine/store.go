@@ -9,6 +9,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/build"
 	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/job"
@@ -16,6 +17,7 @@ import (
 	"mintage.dev/mintage/internal/shell"
 	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/store"
+	"mintage.dev/mintage/internal/vault/address"
 )
 
 // withStore runs the stages that may need the store. If they find a value missing,
@@ -66,8 +68,15 @@ func findStore(j job.Job, in *input.Input, log *report.Log) (s *store.Store, rea
 		IDs: in.Settings.StoreIDs, Create: in.Settings.CreateStore, Recipients: in.Settings.Recipients,
 		ReadOnly: in.Settings.Frozen, Confirmed: j.Mint, MintHint: mintHint(j, in), InUsersFolder: in.Host.IsMintage,
 	}
+	options.IsPrivate = generators.Privacy(func() (all []*spec.Generator) {
+		for _, g := range in.Generators {
+			all = append(all, g.Generator)
+		}
+		return all
+	})
 	if !in.Settings.StoreInPackage {
-		return store.Folder(options), false
+		options.Dir, options.Configured = vaultOfRepository(j, in)
+		return store.At(options), false
 	}
 	pkg := packageWithStore(in.Configs, log)
 	about := store.PackageOf(kptfilesAbove(pkg, in.Resources)...)
@@ -117,6 +126,24 @@ func warnOfRenames(renames []store.Rename, all []*input.Generator, log *report.L
 		log.Warnf(g.At, "%s/%s gets new values, but the store has unused entries under the similar name %s/%s; "+
 			`if this Secret was renamed, %s; if it is a new Secret, confirm that with "mintage mint"`, r.To.Name, r.To.Namespace, r.From.Name, r.From.Namespace, advice)
 	}
+}
+
+// vaultOfRepository returns the store in Vault that the repository names, and what
+// is left of --store. kustomize gives a legacy plugin flags from the config.
+func vaultOfRepository(j job.Job, in *input.Input) (flag string, named store.Configured) {
+	if address.IsStore(j.Store) && j.Sys.Getenv("KUSTOMIZE_PLUGIN_CONFIG_STRING") != "" {
+		return "", store.ConfiguredIn(j.Sys, in.Root, in.Root, j.Store)
+	}
+	for _, c := range in.Configs {
+		if address.IsStore(c.Settings.Store) {
+			dir := c.Dir
+			if !filepath.IsAbs(dir) {
+				dir = filepath.Join(in.Root, dir)
+			}
+			return j.Store, store.ConfiguredIn(j.Sys, in.Root, dir, c.Settings.Store)
+		}
+	}
+	return j.Store, store.Configured{}
 }
 
 // packageWithStore returns the one package whose configs keep their store in it.

@@ -9,7 +9,7 @@ import (
 
 // AddFlags adds the flags that every run takes, whoever starts it.
 func (j *Job) AddFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&j.Store, "store", "", "the store's `DIR` (default $MINTAGE_STORE, else .mintage/store under the root)")
+	flags.StringVar(&j.Store, "store", "", "the store's `DIR` or vault://MOUNT/PATH (default $MINTAGE_STORE, else .mintage/store under the root)")
 	flags.StringVar(&j.Root, "root", "", "read no source outside `DIR` (default $MINTAGE_ROOT, else the rendered folder)")
 	flags.StringVar(&j.Identity, "identity", "", "open an encrypted store with the age or SSH key in `FILE`")
 	flags.BoolVar(&j.Strict, "strict", false, "fail on warnings")

@@ -29,6 +29,7 @@ type Sources struct {
 	JWT       []JWT        `json:"jwt,omitempty"`
 	Registry  *Registry    `json:"registry,omitempty"`
 	Compose   []Compose    `json:"compose,omitempty"`
+	Vault     []Vault      `json:"vault,omitempty"`
 }
 
 // sourceTable has a row for each field of Sources, in the order in which they
@@ -52,6 +53,8 @@ var sourceTable = sync.OnceValue(func() []row {
 			"Random passwords. KEY: length, or {length, chars, require}."),
 		orOldEnv(listRow("env", secretsOnly, keyedOrDefault, entriesOf(lazy(env)), func(s *Sources) *[]Env { return &s.Env },
 			"Environment variables, read once and stored. KEY: VAR, or {var, update, optional, default, passwd}. A single path is kustomize's older spelling of envs.")),
+		listRow("vault", secretsOnly, keyed, entriesOf(lazy(vault)), func(s *Sources) *[]Vault { return &s.Vault },
+			"Fields of other secrets in Vault or OpenBao, read on every run and never stored, once 'mintage allow' has approved their paths. KEY: MOUNT/PATH#field, or {path, field, version}."),
 		listRow("secretRef", secretsOnly, keyed, entriesOf(lazy(secretRef)), func(s *Sources) *[]SecretRef { return &s.SecretRef },
 			"Values of other Secrets. KEY: name/key, name/namespace/key, or {secret, namespace, key, previous}."),
 		listRow("key", secretsOnly, keyedOrDefault, entriesOf(lazy(keyPair)), func(s *Sources) *[]PrivateKey { return &s.Key },

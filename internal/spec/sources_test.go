@@ -32,6 +32,9 @@ var sourceCases = []struct {
 	}}},
 	{`b64: {a: "AAEC\n /f7/\n", b: ~}`, Sources{B64: []B64{{key("a"), []byte{0, 1, 2, 253, 254, 255}}, {key("b"), []byte{}}}}},
 	{"caCert: {a: ca, b: ca/pki}", Sources{CACert: []CACert{{key("a"), Ref{"ca", "shop"}}, {key("b"), Ref{"ca", "pki"}}}}},
+	{"vault: {a: 'secret/mail#api#key', b: {path: kv/team/db, field: password, version: 3}}", Sources{Vault: []Vault{
+		{key("a"), "secret/mail", "api#key", 0}, {key("b"), "kv/team/db", "password", 3},
+	}}},
 	{"passwd: {a: ~, b: '', c: {}, d: 65536}", Sources{Passwd: []Passwd{
 		{key("a"), defaultPassword},
 		{key("b"), defaultPassword},

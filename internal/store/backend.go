@@ -16,6 +16,9 @@ type Backend interface {
 
 // Snapshot is a store's files as of one moment.
 type Snapshot interface {
+	// Expect names entries before their files are read. A backend may keep values
+	// by entry, or fetch many at once.
+	Expect(ids ...ID)
 	// Read returns nil if the file is absent. It is safe for concurrent use.
 	Read(name string) ([]byte, error)
 	// List returns the paths of the files directly in a subfolder, or in ".".
@@ -44,6 +47,16 @@ type files struct {
 func (f *files) fail(err error) {
 	if err != nil && f.err == nil {
 		f.err = BrokenError{err}
+	}
+}
+
+// expect is called before the files of entries are read.
+func (f *files) expect(ids ...ID) {
+	f.snapshot.Expect(ids...)
+	for _, id := range ids {
+		if name := valueFile(id); f.fetched[name] == nil {
+			delete(f.fetched, name) // the snapshot may find it now
+		}
 	}
 }
 

@@ -81,6 +81,7 @@ func (c *catalog) load(id ID) (*entry, error) {
 	if err := id.check(); err != nil || c.loaded[file] != nil {
 		return c.loaded[file], err
 	}
+	c.files.expect(id)
 	e := &entry{vol: c.vol, file: file}
 	err := e.readRecord(id, recordFile(file))
 	if other := e.ID; err == nil && valueFile(other) != file {

@@ -12,7 +12,7 @@ import (
 func (f fixture) preview(token string) string {
 	f.t.Helper()
 	var failure error
-	tx, err := Folder(f.Options).Preview(ctx, func(tx *Tx) { failure = second(obtainStack(tx, token)) })
+	tx, err := At(f.Options).Preview(ctx, func(tx *Tx) { failure = second(obtainStack(tx, token)) })
 	check(f.t, err)
 	defer tx.Close()
 	check(f.t, failure)
@@ -30,7 +30,7 @@ func TestPreviewSaysWhatWouldChangeAndWhy(t *testing.T) {
 		f.render("")
 		equal(t, "second", f.preview(""), "")
 
-		holder, err := Folder(f.Options).lock(ctx)
+		holder, err := At(f.Options).lock(ctx)
 		check(t, err)
 		before := f.files()
 		equal(t, "new token", f.preview("1"), "url remake input, password remake token")

@@ -163,7 +163,7 @@ func TestIdentitiesAreFoundWhereSopsLooks(t *testing.T) {
 func TestPrefetchChangesNoResult(t *testing.T) {
 	eachForm(t, func(t *testing.T, f fixture) {
 		first := f.render("")
-		check(t, run(Folder(f.Options), func(tx *Tx) error {
+		check(t, run(At(f.Options), func(tx *Tx) error {
 			tx.Prefetch([]ID{password, url, tlsCert, tlsKey, password.withKey("absent"), {Name: "../x"}})
 			out, err := obtainStack(tx, "")
 			equal(t, "output", out, first)

@@ -175,8 +175,16 @@ func (e *entry) save() {
 	if e.last() != nil {
 		e.MovedTo, e.Lost = nil, false
 	}
-	e.Owner, e.recorded = cmp.Or(e.Owner, e.vol.store.owner()), true
+	e.Owner, e.Private, e.recorded = cmp.Or(e.Owner, e.vol.store.owner()), e.isPrivate(), true
 	e.vol.files.write(e.recordFile, encode(e.record))
+}
+
+// isPrivate reports whether only the store may hold the value.
+func (e *entry) isPrivate() bool {
+	if decide, last := e.vol.store.options.IsPrivate, e.last(); decide != nil && last != nil {
+		return decide(e.ID, last.Source, e.Private)
+	}
+	return e.Private
 }
 
 // retire moves the newest value, if there is one, among the earlier ones.

@@ -3,6 +3,8 @@ package store
 import (
 	"errors"
 	"fmt"
+
+	"mintage.dev/mintage/internal/store/kv"
 )
 
 // The errors that callers tell apart with errors.Is. Any other error is a
@@ -12,8 +14,8 @@ var (
 	// runs its function again, under the lock.
 	ErrNeedsLock = errors.New("the store has to be locked first")
 	// ErrConflict says that another run committed first. Nothing was stored, and
-	// the caller starts again with a new Tx.
-	ErrConflict = errors.New("another run changed it meanwhile")
+	// the caller starts again with a new Tx, as Retry does.
+	ErrConflict = kv.ErrConflict
 	// ErrMissing says that there is no value, and none was to be minted.
 	ErrMissing = errors.New("not in the store")
 	// ErrNoIdentity says that the value exists, but is encrypted and there is

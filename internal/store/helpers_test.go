@@ -16,6 +16,7 @@ import (
 	"filippo.io/age"
 
 	"mintage.dev/mintage/internal/system"
+	"mintage.dev/mintage/internal/testenv"
 )
 
 var (
@@ -33,15 +34,20 @@ type tester interface {
 	Fatalf(format string, args ...any)
 }
 
-// fixture is a folder store and the surroundings of whoever uses it.
+// fixture is a store and the surroundings of whoever uses it.
 type fixture struct {
 	t tester
 	Options
+	server *testenv.Vault // nil for a folder
 }
 
 func newFixture(t *testing.T) fixture {
 	dir := t.TempDir()
-	return fixture{t, Options{Dir: dir, Sys: system.System{Dir: dir, Rand: rand.Reader, Now: time.Now}}}
+	f := fixture{t: t, Options: Options{Dir: dir, Sys: system.System{Dir: dir, Rand: rand.Reader, Now: time.Now}}}
+	if strings.HasPrefix(t.Name(), "TestInVault/") {
+		return f.inVault(testenv.SharedVault(t))
+	}
+	return f
 }
 
 // encrypted returns the fixture with an identity for its now encrypted store.
@@ -57,7 +63,9 @@ func (f fixture) withKey(key *age.X25519Identity) fixture {
 }
 
 func (f fixture) withEnv(variables ...string) fixture {
-	f.Sys.Environ = variables
+	if f.Sys.Environ = variables; f.server != nil {
+		f.Sys.Environ = append(f.server.Env(), variables...)
+	}
 	return f
 }
 
@@ -70,15 +78,17 @@ func newKey(t tester) *age.X25519Identity {
 // run does what a render does around fn.
 func run(s *Store, fn func(*Tx) error) error {
 	var failure error
-	tx, err := s.Resolve(ctx, func(tx *Tx) { failure = fn(tx) })
-	if err != nil {
-		return err
-	}
-	defer tx.Close()
-	if failure != nil {
-		return cmp.Or(tx.Err(), failure)
-	}
-	return tx.Commit(ctx)
+	return Retry(ctx, func() error {
+		tx, err := s.Resolve(ctx, func(tx *Tx) { failure = fn(tx) })
+		if err != nil {
+			return err
+		}
+		defer tx.Close()
+		if failure != nil {
+			return cmp.Or(tx.Err(), failure)
+		}
+		return tx.Commit(ctx)
+	})
 }
 
 // stack is the output of a config with a password, a URL composed from it, and a key pair.
@@ -127,7 +137,7 @@ func render(s *Store, token string) (out stack, err error) {
 
 func (f fixture) render(token string) stack {
 	f.t.Helper()
-	out, err := render(Folder(f.Options), token)
+	out, err := render(At(f.Options), token)
 	check(f.t, err)
 	return out
 }
@@ -136,7 +146,7 @@ func (f fixture) render(token string) stack {
 func (f fixture) renderFails(token string, words ...string) {
 	f.t.Helper()
 	before := f.files()
-	_, err := render(Folder(f.Options), token)
+	_, err := render(At(f.Options), token)
 	wantError(f.t, err, words...)
 	if !maps.Equal(before, f.files()) {
 		f.t.Fatalf("a failed run changed the store")
@@ -144,7 +154,7 @@ func (f fixture) renderFails(token string, words ...string) {
 }
 
 func (f fixture) mint(ids ...ID) error {
-	return run(Folder(f.Options), func(tx *Tx) error {
+	return run(At(f.Options), func(tx *Tx) error {
 		for _, id := range ids {
 			if _, err := tx.Obtain(Request{IDs: []ID{id}, Source: "passwd", Mint: random}); err != nil {
 				return err
@@ -157,7 +167,7 @@ func (f fixture) mint(ids ...ID) error {
 // view runs fn as a run does, and returns the store's warnings.
 func (f fixture) view(fn func(*Tx) error) (warnings []string) {
 	f.t.Helper()
-	check(f.t, run(Folder(f.Options), func(tx *Tx) error {
+	check(f.t, run(At(f.Options), func(tx *Tx) error {
 		defer func() { warnings = tx.Warnings() }()
 		return fn(tx)
 	}))
@@ -166,7 +176,7 @@ func (f fixture) view(fn func(*Tx) error) (warnings []string) {
 
 func (f fixture) change(fn func(*Editor) error) {
 	f.t.Helper()
-	check(f.t, second(Folder(f.Options).Change(ctx, fn)))
+	check(f.t, second(At(f.Options).Change(ctx, fn)))
 }
 
 func (f fixture) command(do func(*Editor, ID) (Outcome, error), id ID) (outcome Outcome) {
@@ -192,17 +202,28 @@ func (f fixture) read(how func(*Tx, ID) (Value, error), id ID) string {
 
 func (f fixture) write(name, content string) {
 	f.t.Helper()
+	if f.server != nil {
+		f.putInVault(name, append([]byte{}, content...))
+		return
+	}
 	path := filepath.Join(f.Dir, name)
 	check(f.t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)))
 }
 
 func (f fixture) remove(name string) {
 	f.t.Helper()
+	if f.server != nil {
+		f.putInVault(name, nil)
+		return
+	}
 	check(f.t, os.RemoveAll(filepath.Join(f.Dir, name)))
 }
 
 func (f fixture) files() map[string]string {
 	f.t.Helper()
+	if f.server != nil {
+		return f.vaultFiles()
+	}
 	files, dir := map[string]string{}, os.DirFS(f.Dir)
 	check(f.t, fs.WalkDir(dir, ".", func(name string, d fs.DirEntry, err error) error {
 		if err == nil && !d.IsDir() {

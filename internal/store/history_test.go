@@ -52,7 +52,7 @@ func TestOldBranchDoesNotDisplaceTheNewest(t *testing.T) {
 func TestRotationReachesOtherPackages(t *testing.T) {
 	f := newFixture(t)
 	first := f.render("")
-	check(t, run(Folder(f.Options), func(tx *Tx) error {
+	check(t, run(At(f.Options), func(tx *Tx) error {
 		return second(tx.Obtain(Request{IDs: []ID{password}, Source: "passwd", Token: "1", Mint: random}))
 	}))
 	equal(t, "not yet remade", f.get(url), first.url)
@@ -117,7 +117,7 @@ func TestEditByHandIsTheTruth(t *testing.T) {
 	f := newFixture(t)
 	first := f.render("")
 	f.write(valueFile(password), "edited")
-	check(t, run(Folder(f.Options), func(tx *Tx) error {
+	check(t, run(At(f.Options), func(tx *Tx) error {
 		edited, err := tx.Get(password)
 		check(t, err)
 		values, err := tx.Obtain(Request{IDs: []ID{url}, Inputs: []Value{edited}, Recipe: []byte("{salt}:{password}"), Mint: random})
@@ -147,7 +147,7 @@ func TestHalfAnImportedPairIsNotReplaced(t *testing.T) {
 func TestFrozenRunMintsNothing(t *testing.T) {
 	f := newFixture(t)
 	f.render("")
-	err := run(Folder(f.Options), func(tx *Tx) error { return second(tx.Obtain(Request{IDs: []ID{password}, Token: "1"})) })
+	err := run(At(f.Options), func(tx *Tx) error { return second(tx.Obtain(Request{IDs: []ID{password}, Token: "1"})) })
 	equal(t, "missing", errors.Is(err, ErrMissing), true)
 }
 
@@ -165,10 +165,14 @@ func TestMoveKeepsHistoryAndDependents(t *testing.T) {
 // Whatever happened before: the output is consistent, and it changes only by
 // the step that was meant to change it.
 func TestRandomHistories(t *testing.T) {
-	base := newFixture(t)
+	base, histories := newFixture(t), 0
 	rapid.Check(t, func(t *rapid.T) {
 		resource := NewResource()
 		open := func() *Store { return InPackage(resource, Package{}, base.Options) }
+		if histories++; base.server != nil && histories == 1 { // each takes seconds there
+			f := base.inVault(base.server)
+			open = func() *Store { return At(f.Options) }
+		}
 		tokens := []string{""}
 		seen := map[string]string{} // the password of each token
 		renderChecked := func(token string) {

@@ -8,19 +8,21 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"mintage.dev/mintage/internal/shell"
 	"mintage.dev/mintage/internal/store/folder"
+	"mintage.dev/mintage/internal/vault/address"
 )
 
 const imageDir = "/store"
 
-// Locate returns the path of the folder store, and what chose it: a flag, a
-// variable, or "" at the default location.
+// Locate returns the path of the folder store or the name of the store in Vault,
+// and what chose it: a flag, a variable, the config, or "" at the default location.
 func Locate(o Options) (dir, chosenBy string) {
 	dir, chosenBy = named(o)
-	if original := o.Sys.Copy.Original(dir); original != dir {
+	if original := o.Sys.Copy.Original(dir); original != dir && !address.IsStore(dir) {
 		if _, err := os.Stat(filepath.Join(dir, headerFile)); err != nil {
 			return original, chosenBy // the commit doesn't have the store
 		}
@@ -28,13 +30,15 @@ func Locate(o Options) (dir, chosenBy string) {
 	return dir, chosenBy
 }
 
-func named(o Options) (dir, chosenBy string) {
-	if o.Dir != "" {
-		return o.Sys.Abs(o.Dir), "--store"
-	}
-	for _, variable := range []string{"MINTAGE_STORE", "PATH_SECRETS"} {
-		if dir := o.Sys.Getenv(variable); dir != "" {
-			return o.Sys.Abs(dir), variable
+func named(o Options) (place, chosenBy string) {
+	for _, choice := range []struct{ place, by string }{
+		{o.Dir, "--store"}, {o.Sys.Getenv("MINTAGE_STORE"), "MINTAGE_STORE"},
+		{o.Configured.Name, byConfig}, {o.Sys.Getenv("PATH_SECRETS"), "PATH_SECRETS"},
+	} {
+		if address.IsStore(choice.place) {
+			return strings.TrimRight(choice.place, "/"), choice.by
+		} else if choice.place != "" {
+			return o.Sys.Abs(choice.place), choice.by
 		}
 	}
 	if o.Sys.InImage() {
@@ -46,6 +50,23 @@ func named(o Options) (dir, chosenBy string) {
 // IsAbsent reports whether the store is a folder that nobody named, that doesn't
 // exist, and that is not to be created.
 func (s *Store) IsAbsent() bool { return s.absent }
+
+// At returns the folder store or the store in Vault that Locate finds.
+func At(o Options) *Store {
+	if place, _ := Locate(o); address.IsStore(place) {
+		return newInVault(o, false)
+	}
+	return Folder(o)
+}
+
+// NewAt is like At, but the first commit creates the store wherever it is to be.
+func NewAt(o Options) *Store {
+	dir, _ := Locate(o)
+	if address.IsStore(dir) {
+		return newInVault(o, true)
+	}
+	return newStore(&inFolder{Folder: folder.Folder{Dir: dir, Create: true}, options: o}, o)
+}
 
 // Folder returns the store in a folder. Options.Create counts only at the
 // default location.
@@ -59,12 +80,6 @@ func Folder(o Options) *Store {
 	_, err := os.Stat(dir)
 	s.absent = chosenBy == "" && !o.Create && errors.Is(err, fs.ErrNotExist)
 	return s
-}
-
-// NewFolder is like Folder, but creates the folder wherever it is to be.
-func NewFolder(o Options) *Store {
-	dir, _ := Locate(o)
-	return newStore(&inFolder{Folder: folder.Folder{Dir: dir, Create: true}, options: o}, o)
 }
 
 type inFolder struct {
@@ -95,7 +110,7 @@ func (f *inFolder) Open(ctx context.Context, write bool) (Snapshot, error) {
 		view.Close()
 		return nil, f.missing()
 	default:
-		return view, nil
+		return folderFiles{view}, nil
 	}
 	info, statErr := os.Stat(f.Dir)
 	switch {
@@ -109,6 +124,10 @@ func (f *inFolder) Open(ctx context.Context, write bool) (Snapshot, error) {
 		return nil, fmt.Errorf("%s can't be read: %w%s", f, err, f.accessHint(err))
 	}
 }
+
+type folderFiles struct{ *folder.View }
+
+func (folderFiles) Expect(...ID) {}
 
 func (f *inFolder) accessHint(err error) string {
 	switch {

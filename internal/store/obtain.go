@@ -162,6 +162,14 @@ func (tx *Tx) serve(r Request, id ID, e *entry, g *generation) (Value, error) {
 		}
 		tx.note(id, ActionReturn, CauseInput)
 	}
+	if tx.vol.store.vault != nil && r.Mint != nil && e.Value != nil && e.Private != e.isPrivate() {
+		// The config has begun or ceased to withhold the value, so it moves.
+		if err := tx.mayWrite(e.String()); err != nil {
+			return Value{}, err
+		}
+		e.noteEdit()
+		e.place(e.Value, e.content)
+	}
 	e.selected = g
 	v, err := e.valueOf(id, g)
 	if err == nil && len(v.Bytes) == 0 && !r.AllowEmpty {

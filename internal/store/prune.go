@@ -60,6 +60,7 @@ func (ed *Editor) Purge(needed []ID) ([]ID, error) {
 			ed.entries.forget(e)
 		}
 	}
+	ed.vol.erases = true
 	ed.files.remove(ed.files.list(earlierDir)...) // also the files whose record is lost
 	return idsOf(purged), nil
 }

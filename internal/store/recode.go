@@ -64,6 +64,7 @@ func (ed *Editor) recode(recipients []string, r *recoder) (Recoded, error) {
 	if len(recipients) == 0 {
 		return Recoded{}, errors.New("there is no recipient; give at least one")
 	}
+	ed.vol.erases = true
 	ed.entries.adoptFound()
 	entries, err := ed.entries.all()
 	if err != nil {

@@ -14,7 +14,9 @@ import (
 type record struct {
 	ID
 	// Guessed says that the ID was read off the file's name.
-	Guessed bool          `json:"guessed,omitempty"`
+	Guessed bool `json:"guessed,omitempty"`
+	// Private keeps the value out of the secret that other programs read in Vault.
+	Private bool          `json:"private,omitempty"`
 	Owner   *owner        `json:"package,omitempty"`
 	Value   *generation   `json:"value,omitempty"`
 	Earlier []*generation `json:"earlier,omitempty"` // oldest first

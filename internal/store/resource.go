@@ -118,6 +118,8 @@ func (f resourceFiles) List(dir string) ([]string, error) {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(f.files)), func(name string) bool { return path.Dir(name) != dir }), nil
 }
 
+func (f resourceFiles) Expect(...ID) {}
+
 func (f resourceFiles) Torn() bool { return false }
 
 func (f resourceFiles) Close() {}

@@ -1,5 +1,5 @@
-// Package store keeps minted values: in a folder, in an encrypted folder, or in
-// a resource of the package. docs/store-format.md describes the files.
+// Package store keeps minted values: in a folder, in an encrypted folder, in a
+// resource of the package, or in Vault. docs/store-format.md describes the files.
 //
 // A run works with a Tx, and a command with an Editor. Each sees one consistent
 // state of the store, and gathers changes until they are committed together.
@@ -22,7 +22,8 @@ import (
 // Options say where the store is and how to open it.
 type Options struct {
 	Sys          system.System
-	Dir          string   // --store, or ""
+	Dir          string // --store, or ""
+	Configured   Configured
 	Root         string   // holds the default location
 	IDs          []string // the storeId of each config that has one
 	Create       bool     // createStore
@@ -45,6 +46,9 @@ type Options struct {
 	// Companions returns the keys that a command changes when it is given one that
 	// no record describes. found says whether the store has a value of that key.
 	Companions func(key string, found bool) []string
+	// IsPrivate reports whether only the store may hold an entry's value. It is told
+	// which source made the value, and what was decided before.
+	IsPrivate func(id ID, source string, before bool) bool
 }
 
 // Store is a store that is opened on first need.
@@ -52,6 +56,7 @@ type Store struct {
 	options   Options
 	backend   Backend
 	pkg       *Package // nil unless the store is in a package
+	vault     *inVault // nil unless the store is in Vault
 	encrypter keys.Encrypter
 	absent    bool
 }
@@ -107,7 +112,7 @@ func (s *Store) consistently(ctx context.Context, m mode, fn func(*Tx)) (*Tx, er
 	for tries := 1; tries <= maxTries && ctx.Err() == nil; tries++ {
 		tx := s.newTx(ctx, m)
 		fn(tx)
-		torn := tx.files.snapshot != nil && tx.files.snapshot.Torn()
+		torn := tx.isTorn()
 		if !torn && tx.wanted == "" {
 			return tx, nil
 		}
@@ -116,8 +121,10 @@ func (s *Store) consistently(ctx context.Context, m mode, fn func(*Tx)) (*Tx, er
 			continue
 		}
 		if locked, err := s.lock(ctx); err == nil {
-			fn(locked)
-			return locked, nil
+			if fn(locked); !locked.isTorn() { // Vault has no lock to prevent it
+				return locked, nil
+			}
+			locked.Close()
 		} else if !torn {
 			tx.files.err = BrokenError{fmt.Errorf("%s has to be stored, but %w", tx.wanted, err)}
 			return tx, nil
@@ -139,18 +146,24 @@ func (s *Store) View(ctx context.Context, fn func(*Editor) error) (warnings []st
 }
 
 // Change runs a command under the lock, commits what it did unless it fails,
-// and returns the store's warnings.
+// and returns the store's warnings. In Vault the command may run more than once.
 func (s *Store) Change(ctx context.Context, fn func(*Editor) error) (warnings []string, err error) {
-	tx, err := s.lock(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer tx.Close()
-	tx.encryptForConfig()
-	if err := tx.edit(fn); err != nil {
-		return nil, err
-	}
-	return tx.Warnings(), tx.Commit(ctx)
+	err = Retry(ctx, func() error {
+		tx, err := s.lock(ctx)
+		if err != nil {
+			return err
+		}
+		defer tx.Close()
+		tx.encryptForConfig()
+		if err := tx.edit(fn); tx.isTorn() {
+			return fmt.Errorf("%s can't be written: %w", s.backend, ErrConflict)
+		} else if err != nil {
+			return err
+		}
+		warnings = tx.Warnings()
+		return tx.Commit(ctx)
+	})
+	return warnings, err
 }
 
 // lock returns a Tx that may write. It reads the header first, so that a store of

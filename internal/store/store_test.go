@@ -18,7 +18,7 @@ func TestSecondRunTakesNoLockAndChangesNothing(t *testing.T) {
 	eachForm(t, func(t *testing.T, f fixture) {
 		first := f.render("")
 		before := f.files()
-		holder, err := Folder(f.Options).lock(ctx)
+		holder, err := At(f.Options).lock(ctx)
 		check(t, err)
 		equal(t, "output", f.render(""), first)
 		holder.Close()
@@ -63,7 +63,7 @@ func TestLocation(t *testing.T) {
 func TestUnneededStoreIsNoError(t *testing.T) {
 	f := newFixture(t)
 	f.Dir = "absent"
-	check(t, run(Folder(f.Options), func(tx *Tx) error {
+	check(t, run(At(f.Options), func(tx *Tx) error {
 		tx.Prefetch([]ID{password, url})
 		return tx.Err()
 	}))
@@ -73,7 +73,7 @@ func TestFailedRunCreatesNoStore(t *testing.T) {
 	f := newFixture(t)
 	f.Root, f.Dir, f.Create = f.Dir, "", true
 	invalid := errors.New("invalid")
-	err := run(Folder(f.Options), func(tx *Tx) error { return errors.Join(second(obtainStack(tx, "")), invalid) })
+	err := run(At(f.Options), func(tx *Tx) error { return errors.Join(second(obtainStack(tx, "")), invalid) })
 	equal(t, "failed", errors.Is(err, invalid), true)
 	left, _ := os.ReadDir(f.Root)
 	equal(t, "files created", len(left), 0)
@@ -82,11 +82,11 @@ func TestFailedRunCreatesNoStore(t *testing.T) {
 func TestStoreID(t *testing.T) {
 	f := newFixture(t)
 	f.IDs = []string{"prod"}
-	wantError(t, Folder(f.Options).Check(ctx), "has no id", "--id prod")
+	wantError(t, At(f.Options).Check(ctx), "has no id", "--id prod")
 	f.IDs = nil
 	f.change(func(ed *Editor) error { return ed.Init("dev") })
 	f.IDs = []string{"dev"}
-	check(t, Folder(f.Options).Check(ctx))
+	check(t, At(f.Options).Check(ctx))
 	f.IDs = []string{"dev", "prod"}
 	f.renderFails("", `has the id "dev"`, `"prod"`)
 }
@@ -105,6 +105,9 @@ func TestDamageIsAnErrorAndNeverMints(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)
+			if f.server != nil && name == "journal" {
+				t.Skip("Vault has another journal")
+			}
 			f.render("")
 			f.write(c.file, c.content)
 			f.renderFails("", c.want)
@@ -161,8 +164,8 @@ func TestKeysThatLookLikeOtherFiles(t *testing.T) {
 		check(t, f.mint(ids...))
 	}
 	before := f.files()
-	equal(t, "hidden from Git", strings.Contains(before[ignoreFile], "\n/Secret.db.shop.other.sha\n"), true)
-	wantError(t, run(Folder(f.Options), func(tx *Tx) error { return tx.SetPin(password.withKey("other"), "ab") }), "would share")
+	equal(t, "hidden from Git", strings.Contains(before[ignoreFile], "\n/Secret.db.shop.other.sha\n"), f.server == nil)
+	wantError(t, run(At(f.Options), func(tx *Tx) error { return tx.SetPin(password.withKey("other"), "ab") }), "would share")
 	f = f.encrypted()
 	for _, id := range ids {
 		equal(t, id.Key, f.get(id), before[valueFile(id)])
@@ -226,10 +229,10 @@ func TestFirstRunsAtOnceAgree(t *testing.T) {
 	outputs, errs := make([]stack, 16), make([]error, 16)
 	var runs sync.WaitGroup
 	for i := range outputs {
-		runs.Go(func() { outputs[i], errs[i] = render(Folder(f.Options), "") })
+		runs.Go(func() { outputs[i], errs[i] = render(At(f.Options), "") })
 		// One that fails takes the folder away again, under the others.
 		runs.Go(func() {
-			_ = run(Folder(f.Options), func(tx *Tx) error { return errors.Join(second(obtainStack(tx, "")), fs.ErrInvalid) })
+			_ = run(At(f.Options), func(tx *Tx) error { return errors.Join(second(obtainStack(tx, "")), fs.ErrInvalid) })
 		})
 	}
 	runs.Wait()
@@ -284,7 +287,7 @@ func TestWarmRunReadsOnlyItsOwnFiles(t *testing.T) {
 	f := newFixture(t)
 	f.render("")
 	var asked []string
-	s := Folder(f.Options)
+	s := At(f.Options)
 	s.backend = countingBackend{Backend: s.backend, asked: &asked}
 	check(t, run(s, func(tx *Tx) error { return second(tx.Obtain(Request{IDs: []ID{password}, Mint: random})) }))
 	equal(t, "files read", strings.Join(asked, " "), ".mintage/header .mintage/records/secret.db.shop.password.rec Secret.db.shop.password")
@@ -292,19 +295,19 @@ func TestWarmRunReadsOnlyItsOwnFiles(t *testing.T) {
 
 func TestWaitingForTheLockEndsWithTheContext(t *testing.T) {
 	f := newFixture(t)
-	holder, err := Folder(f.Options).lock(ctx)
+	holder, err := At(f.Options).lock(ctx)
 	check(t, err)
 	defer holder.Close()
 	brief, cancel := context.WithTimeout(ctx, 10*time.Millisecond)
 	defer cancel()
-	_, err = Folder(f.Options).Change(brief, func(*Editor) error { return nil })
+	_, err = At(f.Options).Change(brief, func(*Editor) error { return nil })
 	equal(t, "timed out", errors.Is(err, context.DeadlineExceeded), true)
 }
 
 func TestNeedingTheLockIsNotBeingBroken(t *testing.T) {
 	f := newFixture(t)
 	mint := func() error {
-		tx := Folder(f.Options).newTx(ctx, reading)
+		tx := At(f.Options).newTx(ctx, reading)
 		defer tx.Close()
 		return second(obtainStack(tx, ""))
 	}

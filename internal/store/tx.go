@@ -130,6 +130,11 @@ func (tx *Tx) Warnings() []string {
 	if v := tx.vol; v.store.pkg != nil && tx.used && tx.files.err == nil && !v.encrypted() && !v.isEmpty() {
 		v.warnf("%s holds secrets that are not encrypted; add recipients: [age1…] to the config before you commit or share that file", v)
 	}
+	if o := tx.vol.store.options; tx.used && o.Configured.Name != "" {
+		if place, chosenBy := Locate(o); place != o.Configured.Name {
+			tx.vol.warnf("the config names the store %s, but %s names %s, which is used; make them agree", o.Configured.Name, chosenBy, place)
+		}
+	}
 	return slices.Compact(slices.Sorted(slices.Values(tx.vol.warnings)))
 }
 
@@ -145,8 +150,21 @@ func (tx *Tx) Commit(ctx context.Context) error {
 	case tx.mode == reading:
 		return nil
 	}
-	return tx.vol.commit(ctx)
+	inVault := tx.vol.store.vault
+	if inVault != nil && tx.mode != previewing && len(tx.files.changes) == 0 {
+		inVault.catchUp(ctx)
+	}
+	if err := tx.vol.commit(ctx); err != nil || inVault == nil || !tx.vol.erases {
+		return err
+	}
+	if err := inVault.eraseOldVersions(ctx); err != nil {
+		return fmt.Errorf("%s is changed, but Vault still has earlier versions of its secrets: %w; then run the command again", tx.vol, err)
+	}
+	return nil
 }
+
+// isTorn reports whether another run's commit came between this one's reads.
+func (tx *Tx) isTorn() bool { return tx.files.snapshot != nil && tx.files.snapshot.Torn() }
 
 // Close releases the store. What was not committed is dropped.
 func (tx *Tx) Close() {

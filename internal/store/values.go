@@ -118,6 +118,7 @@ func (tx *Tx) Prefetch(ids []ID) {
 	if len(ids) < 2 || tx.open() != nil {
 		return
 	}
+	tx.files.expect(ids...)
 	fetched := make([]map[string][]byte, len(ids))
 	_ = parallel.Each(len(ids), func(i int) error {
 		file := valueFile(ids[i])

@@ -10,6 +10,7 @@ import (
 
 	"mintage.dev/mintage/internal/keys"
 	"mintage.dev/mintage/internal/store/folder"
+	"mintage.dev/mintage/internal/store/kv"
 )
 
 const format = 1
@@ -32,6 +33,8 @@ type volume struct {
 	cipher    Cipher
 	age       *ageCipher // also opens an encrypted file that is found in a plain store
 	warnings  []string
+	// erases says that no copy of what is removed or replaced may remain.
+	erases bool
 
 	// changeID marks all that is written. It and now are set only if writing is allowed.
 	changeID string
@@ -69,7 +72,7 @@ func (v *volume) open(ctx context.Context, write bool) (err error) {
 
 func (v *volume) setRecipients(texts []string) (err error) {
 	v.header.Recipients, v.age.recipients, err = keys.ParseRecipients(texts)
-	if v.age.canDecrypt = nil; v.encrypted() {
+	if v.cipher, v.age.canDecrypt = (noCipher{}), nil; v.encrypted() {
 		v.cipher = v.age
 	}
 	return err
@@ -152,7 +155,7 @@ func (v *volume) commit(ctx context.Context) error {
 		}
 		v.files.write(headerFile, encode(v.header))
 	}
-	if v.store.pkg == nil {
+	if v.store.pkg == nil && v.store.vault == nil {
 		v.writeGitFiles()
 	}
 	if v.files.err != nil {
@@ -161,7 +164,7 @@ func (v *volume) commit(ctx context.Context) error {
 	switch err := v.files.snapshot.Commit(ctx, v.changeID, v.files.changes); {
 	case err == nil:
 		return nil
-	case errors.Is(err, folder.ErrUnfinished):
+	case errors.Is(err, folder.ErrUnfinished) || errors.Is(err, kv.ErrUnfinished) || errors.Is(err, kv.ErrUncertain) || errors.Is(err, kv.ErrOverruled):
 		return fmt.Errorf("%s can't be written: %w", v, err)
 	default:
 		return fmt.Errorf("%s can't be written: %w; nothing was stored", v, err)

@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"mintage.dev/mintage/generators"
+	"mintage.dev/mintage/internal/allow"
+	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/spec"
+	"mintage.dev/mintage/internal/store"
+	"mintage.dev/mintage/internal/vault/address"
+)
+
+// configuredVault returns the store in Vault that the configs directly in a folder name.
+func (c *storeCLI) configuredVault(dir string) (found store.Configured, err error) {
+	files, _ := os.ReadDir(dir) // the store itself explains a folder that can't be read
+	for _, file := range files {
+		path := filepath.Join(dir, file.Name())
+		if !isManifestName(path) && file.Name() != "Kptfile" {
+			continue
+		}
+		if content, _ := os.ReadFile(path); !strings.Contains(strings.ReplaceAll(string(content), "\x00", ""), address.Scheme) {
+			continue
+		}
+		var log report.Log
+		for _, config := range c.configsUnder(path, &log) {
+			if name := config.Settings.Store; address.IsStore(name) && found.Name == "" {
+				found = store.ConfiguredIn(c.sys, dir, dir, name)
+			} else if address.IsStore(name) && name != found.Name {
+				return found, fmt.Errorf("the configs in %s name two stores, %s and %s; choose one with --store", dir, found.Name, name)
+			}
+		}
+		if log.Failed() {
+			return found, fmt.Errorf("%w; mend it, or name the store with --store", log.Err())
+		}
+	}
+	return found, nil
+}
+
+// inVault returns the target for a store in Vault. The configs under the root tell
+// it which values to withhold.
+func (c *storeCLI) inVault(o store.Options) *storeTarget {
+	o.IsPrivate = generators.Privacy(func() (all []*spec.Generator) {
+		var unheard report.Log // a broken config is for a render to report
+		for _, config := range c.configsUnder(o.Root, &unheard) {
+			all = append(all, config.Generators...)
+		}
+		return all
+	})
+	return &storeTarget{options: o}
+}
+
+// vaultRequests lists the paths of Vault that a config names.
+func vaultRequests(config *spec.Config, dir string) (requests []allow.Request) {
+	if name := config.Settings.Store; address.IsStore(name) {
+		requests = append(requests, allow.Request{Need: store.Need(name), At: config.At.Child("store"), Dir: dir})
+	}
+	for _, g := range config.Generators {
+		for _, v := range g.Vault {
+			requests = append(requests, allow.Request{Need: generators.VaultNeed(v), At: v.At, Dir: dir})
+		}
+	}
+	return requests
+}

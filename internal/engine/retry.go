@@ -1,0 +1,39 @@
+package engine
+
+import (
+	"context"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"mintage.dev/mintage/internal/job"
+	"mintage.dev/mintage/internal/node"
+	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/store"
+)
+
+// Retry calls attempt, which renders and commits, until no other run commits to a
+// store in Vault before it. Only the last attempt's problems and error are logged.
+func Retry(ctx context.Context, log *report.Log, attempt func(*report.Log) error) {
+	var last *report.Log
+	err := store.Retry(ctx, func() error {
+		last = &report.Log{}
+		return attempt(last)
+	})
+	if log.Add(last.Problems()...); err != nil {
+		log.Errorf(report.Place{}, "%v", err)
+	}
+}
+
+// withOwnNodes returns a job that can be rendered without editing j's nodes.
+func withOwnNodes(j job.Job) job.Job {
+	clone := func(items ...*yaml.RNode) (clones []*yaml.RNode) {
+		for _, item := range items {
+			clones = append(clones, yaml.NewRNode(node.Clone(item.YNode())))
+		}
+		return clones
+	}
+	if j.Items, j.Configs = clone(j.Items...), clone(j.Configs...); j.FunctionConfig != nil {
+		j.FunctionConfig = clone(j.FunctionConfig)[0]
+	}
+	return j
+}
