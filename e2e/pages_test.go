@@ -89,6 +89,10 @@ func providePage(t *testing.T, w *testenv.Workspace, folder string, blocks []she
 		w.UseCluster()
 	}
 
+	if calls("vault") {
+		w.UseVault()
+	}
+
 	// The image may be named only in a Kptfile or a config of an example.
 	text := commands
 	for _, example := range regexp.MustCompile(`examples/[\w-]+`).FindAllString(folder+" "+commands, -1) {

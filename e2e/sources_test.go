@@ -27,6 +27,7 @@ var everySource = []sourceSample{
 	{"caCert", "{trust.pem: ca}", "trust.pem", false},
 	{"passwd", "{PASSWORD: 32}", "PASSWORD", true},
 	{"env", "{REGION: {default: eu}}", "REGION", false},
+	{"vault", "{MAIL: 'secret/every-source#key'}", "MAIL", false},
 	{"secretRef", "{COPY: db/PASSWORD}", "COPY", true},
 	{"key", "{wg.key: {algorithm: x25519, encoding: wireguard, publicKey: wg.pub}}", "wg.pub", false},
 	{"htpasswd", "{auth: {username: admin}}", "auth", false},
@@ -48,6 +49,7 @@ func (p kptPackage) writeEverySource(settings string) {
 	for _, source := range everySource {
 		config += "    " + source.name + ": " + source.entry + "\n"
 	}
+	p.UseVault().Call(p.t, "POST", "secret/data/every-source", `{"data": {"key": "from Vault"}}`, nil)
 	p.writeConfig(config)
 	p.writeUser("web", "secret/db")
 	p.Write("shop.vars", "domain: shop.test\n")
@@ -91,6 +93,7 @@ func TestEverySourceIsTriedAndInTheSchema(t *testing.T) {
 
 func TestEverySourceInAnEncryptedStoreUnderEveryHost(t *testing.T) {
 	top := newKptPackage(t).withIdentity()
+	top.UseVault()
 	p := top.in("render")
 	p.writeEverySource("")
 	p.Run("mintage", "store", "init")
@@ -114,6 +117,7 @@ func TestEverySourceInAnEncryptedStoreUnderEveryHost(t *testing.T) {
 	parseBuilt(t, stream).wantSameAs(want)
 	for host, render := range map[string]func(kptPackage, string) built{"kpt": renderWithKpt, "kustomize": renderWithKustomize} {
 		top.Run("cp", "-a", "render", host)
+		top.Run("mintage", "allow", "--yes", host)
 		render(top.in(host), "").wantSameAs(want)
 	}
 	parseBuilt(t, top.Try("mintage", "render", "-k", "kustomize", "--strict")).wantSameAs(want)
@@ -129,7 +133,7 @@ func TestEverySourceSealed(t *testing.T) {
 	before := p.opened("secret_db.yaml")
 
 	// Without an identity, it warns only of what comes from files, variables and commands.
-	p.mentions(p.renderChanges(), "changes to FROM_ENV_FILE, NOTE, REGION, SUM, note.txt can't be seen")
+	p.mentions(p.renderChanges(), "changes to FROM_ENV_FILE, MAIL, NOTE, REGION, SUM, note.txt can't be seen")
 	p.Write("shop.vars", "domain: another.test\n")
 	p.renderFails("identity")
 	p.Write("shop.vars", "domain: shop.test\n")

@@ -12,6 +12,8 @@ import (
 
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/review"
+	"mintage.dev/mintage/internal/store"
+	"mintage.dev/mintage/internal/vault"
 )
 
 func (a *app) mintCommand() *cobra.Command {
@@ -61,14 +63,24 @@ func (m *minter) mint(ctx context.Context) error {
 			}
 		}
 	}
+	rewind := m.rewinder()
+	return store.Retry(ctx, func() error {
+		rewind()
+		return m.attempt(ctx, announced)
+	})
+}
 
+// attempt plans and stores. It returns store.ErrConflict if another run came first.
+func (m *minter) attempt(ctx context.Context, announced *review.Summary) error {
 	var log report.Log
 	run, err := m.run(ctx, *m.target, &log)
 	if err != nil {
 		return err
 	}
 	defer run.Close()
-	if !reflect.DeepEqual(run.summary, announced) {
+	// Where there may be another attempt and nobody is asked, only the plan that is stored is shown.
+	showLater := m.yes && announced == nil && vault.IsNamed(m.job.Sys)
+	if !showLater && !reflect.DeepEqual(run.summary, announced) {
 		if announced != nil {
 			fmt.Fprintln(m.app.stderr, "That plan no longer holds, since a file, the store or a command's output has changed. Nothing is stored yet. The plan is now:")
 		}
@@ -79,7 +91,12 @@ func (m *minter) mint(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := run.Commit(ctx); err != nil {
+	if err = run.Commit(ctx); errors.Is(err, store.ErrConflict) {
+		return err
+	} else if err == nil && showLater {
+		err = m.show(run.summary)
+	}
+	if err != nil {
 		log.Errorf(report.Place{}, "%v", err)
 	}
 	return m.report(&log, run.withoutDigests)

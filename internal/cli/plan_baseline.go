@@ -21,6 +21,7 @@ import (
 	"mintage.dev/mintage/internal/review"
 	"mintage.dev/mintage/internal/store"
 	"mintage.dev/mintage/internal/store/storefile"
+	"mintage.dev/mintage/internal/vault/address"
 )
 
 // readEarlierOutput returns what the folder of --output-dir holds, or else a copy
@@ -124,7 +125,9 @@ func moveInto(ctx context.Context, files *gitref.Copy, t target) (target, error)
 		return files.Path(sys.Abs(path))
 	}
 	t.path, t.outDir, j.Root = move(t.path), move(t.outDir), move(cmp.Or(j.Root, sys.Getenv("MINTAGE_ROOT")))
-	if dir, chosenBy := store.Locate(store.Options{Sys: sys, Dir: j.Store}); chosenBy != "" {
+	if dir, chosenBy := store.Locate(store.Options{Sys: sys, Dir: j.Store}); chosenBy == "PATH_SECRETS" && !address.IsStore(dir) {
+		j.Sys.Environ = append(j.Sys.Environ, "PATH_SECRETS="+move(dir)) // a config's store in Vault outranks it
+	} else if chosenBy != "" && !address.IsStore(dir) {
 		j.Store = move(dir)
 	}
 	t.configs = slices.Clone(t.configs)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mintage.dev/mintage/internal/engine"
 	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/report"
 )
@@ -33,7 +34,11 @@ sealed. In that folder it replaces and removes only the files that it wrote befo
 			return err
 		}
 		var log report.Log
-		t.retry(cmd.Context(), &log, func(log *report.Log) error { return a.render(cmd.Context(), t, log) })
+		rewind := t.rewinder()
+		engine.Retry(cmd.Context(), &log, func(log *report.Log) error {
+			rewind()
+			return a.render(cmd.Context(), t, log)
+		})
 		return a.finish(&log)
 	}
 	return cmd

@@ -10,6 +10,7 @@ import (
 
 	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/store"
+	"mintage.dev/mintage/internal/vault/address"
 )
 
 // storeCLI is what the store's commands share.
@@ -86,6 +87,9 @@ func (c *storeCLI) commit(ctx context.Context, target *storeTarget, fn func(*sto
 			return err
 		}
 		defer unlock()
+	}
+	if place, _ := store.Locate(target.options); address.IsStore(place) {
+		target.options.IsPrivate = c.privacy(ctx)
 	}
 	warnings, err := target.open().Change(ctx, fn)
 	if err == nil {

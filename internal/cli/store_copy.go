@@ -47,7 +47,7 @@ func (c *storeCLI) copyStore(ctx context.Context, from, to string, recipients []
 	if err != nil {
 		return err
 	}
-	target, err := c.targetOfCopy(to)
+	target, err := c.targetOfCopy(to, recipients)
 	if err != nil {
 		return err
 	}
@@ -88,9 +88,9 @@ func (c *storeCLI) export(ctx context.Context, place string, plain bool) (store.
 	return target.open().Export(ctx, plain)
 }
 
-func (c *storeCLI) targetOfCopy(place string) (*storeTarget, error) {
+func (c *storeCLI) targetOfCopy(place string, recipients []string) (*storeTarget, error) {
 	o := c.options()
-	o.Dir = place
+	o.Dir, o.GivenRecipients = place, recipients
 	path := c.sys.Abs(place)
 	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) || address.IsStore(place) || !isManifestName(path) {
 		return c.targetOfInit(o, false)

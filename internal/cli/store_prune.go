@@ -12,6 +12,7 @@ import (
 	"mintage.dev/mintage/internal/kustomization"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/store"
+	"mintage.dev/mintage/internal/vault/address"
 )
 
 func (c *storeCLI) pruneCommand() *cobra.Command {
@@ -65,6 +66,7 @@ type pruning struct {
 	yes, purge bool
 	needed     []store.ID
 	storeIDs   []string
+	inVault    []string // the stores that the configs name
 
 	unneeded, purged []store.ID
 }
@@ -78,6 +80,9 @@ func (c *storeCLI) readNeeds(ctx context.Context, p *pruning, paths, built []str
 		for _, config := range configs {
 			if id := config.Settings.StoreID; id != "" {
 				p.storeIDs = append(p.storeIDs, id)
+			}
+			if address.IsStore(config.Settings.Store) {
+				p.inVault = append(p.inVault, config.Settings.Store)
 			}
 			p.needed = append(p.needed, config.needs(ctx, &log)...)
 		}
@@ -108,7 +113,8 @@ func (c *storeCLI) preferStoreOf(paths []string) {
 	o.Root = rootOf(c.sys.Abs(paths[0]))
 	dir, _ := store.Locate(o)
 	target, _ := findStoreFile(o, o.Root)
-	if _, err := os.Stat(dir); err == nil || target != nil {
+	configured, _ := c.configuredVault(o.Root)
+	if _, err := os.Stat(dir); err == nil || target != nil || configured.Name != "" {
 		c.root = o.Root
 	}
 }
@@ -117,6 +123,9 @@ func (p *pruning) run(ed *store.Editor) (err error) {
 	if len(p.storeIDs) > 0 && !slices.Contains(p.storeIDs, ed.ID()) {
 		return fmt.Errorf("the configs are for the store %s, which this is not; name that one with --store",
 			strings.Join(slices.Compact(slices.Sorted(slices.Values(p.storeIDs))), " or "))
+	}
+	if len(p.inVault) > 0 && !slices.Contains(p.inVault, ed.Place()) {
+		return fmt.Errorf("the configs are for the store %s, and this is %s; name theirs with --store", p.inVault[0], ed.Place())
 	}
 	if p.unneeded, err = ed.Unneeded(p.needed); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -63,8 +64,10 @@ func (c *storeCLI) searchUpward() {
 		if target != nil {
 			found = target.dir
 		}
+		configured, configErr := c.configuredVault(o.Root)
+		found, err = cmp.Or(configured.Name, found), cmp.Or(configErr, err)
 		switch {
-		case target != nil || err != nil || !store.Folder(o).IsAbsent():
+		case target != nil || err != nil || configured.Name != "" || !store.Folder(o).IsAbsent():
 			if c.root = o.Root; o.Root != start {
 				fmt.Fprintf(c.stderr, "Using the store in %s.\n", found)
 			}
@@ -85,7 +88,7 @@ func (c *storeCLI) find(o store.Options) (*storeTarget, error) {
 	}
 	path, chosenBy := store.Locate(o)
 	if address.IsStore(path) {
-		return c.inVault(o), nil
+		return &storeTarget{options: o}, nil
 	}
 	if chosenBy == "" {
 		path = o.Root

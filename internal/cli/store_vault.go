@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -40,17 +41,14 @@ func (c *storeCLI) configuredVault(dir string) (found store.Configured, err erro
 	return found, nil
 }
 
-// inVault returns the target for a store in Vault. The configs under the root tell
-// it which values to withhold.
-func (c *storeCLI) inVault(o store.Options) *storeTarget {
-	o.IsPrivate = generators.Privacy(func() (all []*spec.Generator) {
-		var unheard report.Log // a broken config is for a render to report
-		for _, config := range c.configsUnder(o.Root, &unheard) {
+// privacy lets the configs under the root tell a store in Vault which values to withhold.
+func (c *storeCLI) privacy(ctx context.Context) func(store.ID, string, bool) bool {
+	return generators.Privacy(func() (all []*spec.Generator) {
+		for _, config := range c.configsOfRoot(ctx).all {
 			all = append(all, config.Generators...)
 		}
 		return all
 	})
-	return &storeTarget{options: o}
 }
 
 // vaultRequests lists the paths of Vault that a config names.

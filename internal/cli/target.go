@@ -180,16 +180,16 @@ func (t *target) plan(ctx context.Context, log *report.Log) *targetPlan {
 	return p
 }
 
-// retry is engine.Retry for attempts that plan the target. Each reads the same standard input.
-func (t *target) retry(ctx context.Context, log *report.Log, attempt func(*report.Log) error) {
+// rewinder returns a function to call before each attempt at a target, so that
+// all of them read the same standard input.
+func (t *target) rewinder() (rewind func()) {
 	var seen bytes.Buffer
 	stdin := t.app.stdin
-	engine.Retry(ctx, log, func(log *report.Log) error {
+	return func() {
 		if t.path == "-" {
 			t.app.stdin = io.MultiReader(bytes.NewReader(seen.Bytes()), io.TeeReader(stdin, &seen))
 		}
-		return attempt(log)
-	})
+	}
 }
 
 // Commit stores the plan, and in place writes its items into the package. The

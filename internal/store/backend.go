@@ -23,12 +23,22 @@ type Snapshot interface {
 	Read(name string) ([]byte, error)
 	// List returns the paths of the files directly in a subfolder, or in ".".
 	List(dir string) ([]string, error)
+	// Secrets returns the Secrets that have values, without keys, if the backend
+	// knows that at much less cost than List(".").
+	Secrets() (secrets []ID, known bool, err error)
 	// Torn reports whether another commit came between the reads so far.
 	Torn() bool
 	// Commit makes all the changes or none. It may return ErrConflict.
 	Commit(ctx context.Context, id string, changes folder.Changes) error
 	Close()
 }
+
+// byName is part of a Snapshot that has nothing but files with names.
+type byName struct{}
+
+func (byName) Expect(...ID) {}
+
+func (byName) Secrets() ([]ID, bool, error) { return nil, false, nil }
 
 // files is a snapshot with the changes that are not yet committed laid over it.
 //
@@ -82,6 +92,15 @@ func (f *files) list(dir string) []string {
 		f.fail(fmt.Errorf("%s can't be read: %w", f.backend, err))
 	}
 	return withChanges(names, dir, f.changes)
+}
+
+// secrets is Snapshot.Secrets.
+func (f *files) secrets() ([]ID, bool) {
+	secrets, known, err := f.snapshot.Secrets()
+	if err != nil {
+		f.fail(fmt.Errorf("%s can't be read: %w", f.backend, err))
+	}
+	return secrets, known
 }
 
 func (f *files) write(name string, content []byte) {

@@ -138,8 +138,8 @@ func (ed *Editor) Receive(c Copy, recipients []string) (Copy, error) {
 		ed.files.write(name, content)
 	}
 	ed.files.expect(c.entries...)
-	entries, err := ed.entries.all()
-	for _, e := range entries {
+	_, err := ed.entries.all()
+	for _, e := range ed.entries.loaded { // also those that only say where their values went
 		// Where dots make the Secret's name a guess, a public field could be in the wrong secret.
 		e.Owner, e.Private = nil, e.Private || e.Guessed && strings.Contains(e.Key, ".")
 		e.save()

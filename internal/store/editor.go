@@ -21,6 +21,12 @@ func (ed *Editor) ID() string { return ed.vol.header.ID }
 // Recipients returns the public keys that the store is encrypted to, sorted.
 func (ed *Editor) Recipients() []string { return slices.Clone(ed.vol.header.Recipients) }
 
+// Place returns the store's folder or its name in Vault, as Locate does.
+func (ed *Editor) Place() string {
+	place, _ := Locate(ed.vol.store.options)
+	return place
+}
+
 // Init gives the store an id, a random one if id is "". A store that has one
 // keeps it.
 func (ed *Editor) Init(id string) (err error) {

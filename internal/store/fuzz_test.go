@@ -30,7 +30,7 @@ func FuzzRecord(f *testing.F) {
 			}
 		}
 		doc := NewResource()
-		check(t, resourceFiles{doc, map[string][]byte{}}.Commit(ctx, "", folder.Changes{valueFile(password): []byte("truth")}))
+		check(t, resourceFiles{doc: doc, files: map[string][]byte{}}.Commit(ctx, "", folder.Changes{valueFile(password): []byte("truth")}))
 		node.SetText(doc, content, recordsField, recordFile(valueFile(password)))
 		tx, err := InPackage(doc, Package{}, Options{Sys: system.Real()}).lock(ctx)
 		if err != nil {

@@ -110,7 +110,7 @@ func (f *inFolder) Open(ctx context.Context, write bool) (Snapshot, error) {
 		view.Close()
 		return nil, f.missing()
 	default:
-		return folderFiles{view}, nil
+		return folderFiles{View: view}, nil
 	}
 	info, statErr := os.Stat(f.Dir)
 	switch {
@@ -125,9 +125,10 @@ func (f *inFolder) Open(ctx context.Context, write bool) (Snapshot, error) {
 	}
 }
 
-type folderFiles struct{ *folder.View }
-
-func (folderFiles) Expect(...ID) {}
+type folderFiles struct {
+	*folder.View
+	byName
+}
 
 func (f *inFolder) accessHint(err error) string {
 	switch {

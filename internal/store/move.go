@@ -63,6 +63,7 @@ func (ed *Editor) moveEntry(old *entry, to ID, force bool) error {
 		e.Earlier = append(e.Earlier, &moved)
 		ed.moveFile(from, e.fileOf(&moved))
 	}
+	e.Private = e.Private || old.Private
 	e.save()
 	for _, pin := range ed.vol.pinFiles(old.ID) {
 		ed.moveFile(pin, ed.vol.stored(pinFile(to)))

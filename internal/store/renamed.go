@@ -48,7 +48,17 @@ func (tx *Tx) unusedSecrets(keys map[string]bool) []ID {
 	for _, e := range tx.entries.loaded {
 		used[e.withKey("")] = true
 	}
-	for _, file := range slices.Concat(tx.files.list("."), tx.files.list(recordsDir)) {
+	files := tx.files.list(recordsDir)
+	secrets, known := tx.files.secrets()
+	if !known {
+		files = append(files, tx.files.list(".")...)
+	}
+	for _, secret := range secrets {
+		if !used[secret] {
+			unused[secret] = true
+		}
+	}
+	for _, file := range files {
 		file = strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(path.Base(file)), recordSuffix), ageSuffix)
 		// Secret.NAME.NAMESPACE.KEY, where the name and the key may have dots.
 		parts := strings.Split(file, ".")

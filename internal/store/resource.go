@@ -83,6 +83,7 @@ func (r inResource) Open(_ context.Context, write bool) (Snapshot, error) {
 }
 
 type resourceFiles struct {
+	byName
 	doc   *yaml.Node
 	files map[string][]byte
 }
@@ -117,8 +118,6 @@ func (f resourceFiles) Read(name string) ([]byte, error) { return f.files[name],
 func (f resourceFiles) List(dir string) ([]string, error) {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(f.files)), func(name string) bool { return path.Dir(name) != dir }), nil
 }
-
-func (f resourceFiles) Expect(...ID) {}
 
 func (f resourceFiles) Torn() bool { return false }
 

@@ -147,12 +147,13 @@ func (tx *Tx) Commit(ctx context.Context) error {
 		return tx.Err()
 	case tx.wanted != "":
 		return fmt.Errorf("%s was to be stored after the store was resolved; this is a bug in Mintage", tx.wanted)
-	case tx.mode == reading:
-		return nil
 	}
 	inVault := tx.vol.store.vault
-	if inVault != nil && tx.mode != previewing && len(tx.files.changes) == 0 {
+	if inVault != nil && tx.mode != previewing {
 		inVault.catchUp(ctx)
+	}
+	if tx.mode == reading {
+		return nil
 	}
 	if err := tx.vol.commit(ctx); err != nil || inVault == nil || !tx.vol.erases {
 		return err

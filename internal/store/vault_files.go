@@ -46,14 +46,14 @@ func (f *vaultFiles) Expect(ids ...ID) {
 		}
 	}
 	if len(names) > 1 {
-		f.readAhead(names, func(name string) { _, _ = f.Read(name) })
+		readAhead(f.ctx, names, func(name string) { _, _ = f.Read(name) })
 	}
 }
 
 // readAhead reads many things at once. The view keeps each result, and each error.
-func (f *vaultFiles) readAhead(names []string, read func(string)) {
-	_ = vault.Each(f.ctx, names, func(_ context.Context, name string) error {
-		read(name)
+func readAhead[T any](ctx context.Context, items []T, read func(T)) {
+	_ = vault.Each(ctx, items, func(_ context.Context, item T) error {
+		read(item)
 		return nil
 	})
 }
@@ -117,7 +117,7 @@ func (f *vaultFiles) List(dir string) ([]string, error) {
 
 func (f *vaultFiles) listIndexed() (names []string, err error) {
 	paths, err := secretsIn(f.ctx, f.view, vaultIndex)
-	f.readAhead(paths, func(path string) { _, _ = f.secret(path) })
+	readAhead(f.ctx, paths, func(path string) { _, _ = f.secret(path) })
 	for _, path := range paths {
 		index, err := f.secret(path)
 		if err != nil {
@@ -131,18 +131,27 @@ func (f *vaultFiles) listIndexed() (names []string, err error) {
 	return names, err
 }
 
-func (f *vaultFiles) listPublic() (names []string, err error) {
+func (f *vaultFiles) Secrets() (secrets []ID, known bool, err error) {
 	paths, err := publicPaths(f.ctx, f.view)
-	paths = slices.DeleteFunc(paths, func(path string) bool { return strings.ContainsFunc(strings.Replace(path, "/", "", 1), isForbidden) })
-	f.readAhead(paths, func(path string) { _, _ = f.secret(path) })
 	for _, path := range paths {
-		fields, err := f.secret(path)
+		namespace, name, _ := strings.Cut(path, "/")
+		if secret := (ID{Name: name, Namespace: namespace}); secret.withKey("any").check() == nil && publicPath(secret) != "" {
+			secrets = append(secrets, secret)
+		}
+	}
+	return secrets, true, err
+}
+
+func (f *vaultFiles) listPublic() (names []string, err error) {
+	secrets, _, err := f.Secrets()
+	readAhead(f.ctx, secrets, func(secret ID) { _, _ = f.secret(publicPath(secret)) })
+	for _, secret := range secrets {
+		fields, err := f.secret(publicPath(secret))
 		if err != nil && !errors.Is(err, vault.ErrDeleted) { // that is an error for whoever needs the Secret
 			return nil, err
 		}
-		namespace, name, _ := strings.Cut(path, "/")
 		for key := range fields {
-			if id := (ID{name, namespace, key}); id.check() == nil {
+			if id := secret.withKey(key); id.check() == nil {
 				f.entries[valueFile(id)], names = id, append(names, valueFile(id))
 			}
 		}

@@ -2,11 +2,13 @@ package store
 
 import (
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"reflect"
 	"runtime"
 	"slices"
@@ -324,4 +326,24 @@ func TestAnotherProgramsWriteIsNeverLost(t *testing.T) {
 		equal(t, key, f.field(password.withKey(key)), "theirs")
 		equal(t, "password", f.get(password), f.field(password))
 	}
+}
+
+// The sample stands for what users have stored, so it is never written again. It
+// has the newest version of each secret, and a commit that was interrupted.
+func TestVault1Sample(t *testing.T) {
+	content, err := os.ReadFile("testdata/vault1.json")
+	check(t, err)
+	var secrets map[string]vault.Fields
+	check(t, json.Unmarshal(content, &secrets))
+	f := newFixture(t)
+	f.server = testenv.SharedVault(t)
+	f.Dir, f.IDs = "vault://"+f.server.NewPath(), []string{"sample"}
+	f = f.withEnv()
+	for path, fields := range secrets {
+		client, path, _ := f.secret(path)
+		check(t, client.Write(ctx, path, vault.Secret{Fields: fields}))
+	}
+	equal(t, "the unfinished commit", f.get(password.withKey("binary")), "\xff")
+	checkSample(t, At(f.Options))
+	equal(t, "once it is finished", f.get(password.withKey("binary")), "\xff")
 }

@@ -98,6 +98,14 @@ func tryVault(program string) (*Vault, error) {
 	return nil, fmt.Errorf("vault did not start: %w\n%s", cmd.Wait(), &output)
 }
 
+// UseVault points the workspace at the shared server, with its root token.
+func (w *Workspace) UseVault() *Vault {
+	w.t.Helper()
+	v := SharedVault(w.t)
+	w.setenv(v.Env()...)
+	return v
+}
+
 // Env returns the variables that name the server and its root token.
 func (v *Vault) Env() []string { return []string{"VAULT_ADDR=" + v.Address, "VAULT_TOKEN=" + v.Token} }
 

@@ -79,6 +79,7 @@ func (v *View) Finish(ctx context.Context) error {
 	_, err := v.carryOut(ctx, v.head, v.journal)
 	if err == nil {
 		_ = v.discard(ctx, v.head.Pending) // or else the next writer will
+		v.head.Pending = nil
 	}
 	return err
 }

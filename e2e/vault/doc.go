@@ -1,0 +1,2 @@
+// Package vault tests the built program against a real Vault on loopback.
+package vault
