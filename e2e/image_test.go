@@ -10,6 +10,7 @@ import (
 	"io"
 	"maps"
 	"path"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -127,14 +128,6 @@ func TestImageBuildsFromSource(t *testing.T) {
 // sops's own image, and opens a file in it.
 func checkImageWithSops(t *testing.T, w *testenv.Workspace, build []string) {
 	t.Helper()
-	program, err := elf.Open(testenv.Tool(t, "sops"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer program.Close()
-	if program.Section(".interp") != nil {
-		t.Skip("this machine's sops is not static, so it can't stand in for the released one")
-	}
 	release, image := scratchImageName(t, w), scratchImageName(t, w)
 	w.Write("release/Dockerfile", "FROM scratch\nCOPY sops /usr/local/bin/\nCOPY Dockerfile /etc/ssl/certs/ca-certificates.crt\n")
 	w.Run("cp", testenv.Tool(t, "sops"), "release/sops")
@@ -146,7 +139,13 @@ func checkImageWithSops(t *testing.T, w *testenv.Workspace, build []string) {
 	w.Write("package/mintage.yaml", "{apiVersion: mintage.dev/v1, kind: SecretGenerator, metadata: {name: db}, decrypt: true, envs: [db.env]}")
 	w.Run("sops", "-e", "-i", "--age", strings.TrimSpace(w.WithStdin(identity).Run("age-keygen", "-y")), "package/db.env")
 	w.Run("chmod", "-R", "a+rX", "package")
-	got := w.WithEnv("SOPS_AGE_KEY="+identity).Run("podman", "run", "--rm", "--network=none", "--env", "SOPS_AGE_KEY", "--volume", w.Path("package")+":/src:ro", image, "render", ".")
+	run := []string{"run", "--rm", "--network=none", "--env", "SOPS_AGE_KEY", "--volume", w.Path("package") + ":/src:ro"}
+	// The released sops is static. The pinned one may need this machine's loader.
+	libraries, _ := filepath.Glob("/lib*")
+	for _, dir := range libraries {
+		run = append(run, "--volume", dir+":"+dir+":ro")
+	}
+	got := w.WithEnv("SOPS_AGE_KEY="+identity).Run("podman", append(run, image, "render", ".")...)
 	if !strings.Contains(got, "A: b3BlbmVk") {
 		t.Errorf("the image printed\n%s", got)
 	}
