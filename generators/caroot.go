@@ -58,7 +58,7 @@ func needCARoot(t *task) (caRoot, error) {
 		return folder, err
 	}
 	if t.Frozen {
-		return nil, fmt.Errorf("a CA would have to be made in %s, and the run is frozen; set CAROOT to mkcert's folder, or render once without frozen", folder)
+		return nil, fmt.Errorf("a CA would have to be made in %s, and the run is frozen; set CAROOT to mkcert's folder, or run \"mintage mint\"", folder)
 	}
 	t.Memory.caRoot, err = folder.Draft(t.Sys, func() ([]byte, error) { return t.newKey(keyField{string(folder), mint.CAKey}) })
 	return t.Memory.caRoot, err

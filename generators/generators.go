@@ -37,6 +37,9 @@ type World struct {
 	// Preview is for a run that will not be committed. It runs no command and
 	// makes no slow key: stand-ins take their place.
 	Preview bool
+	// Answers has the supplied values that the user typed at mint's prompt. It is nil
+	// unless the run may take such values; a preview then makes them up.
+	Answers map[store.ID][]byte
 }
 
 // Memory holds what must not be done twice when a run resolves again under the

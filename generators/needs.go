@@ -22,17 +22,28 @@ func Needs(g *spec.Generator) []store.ID {
 	return ids
 }
 
-// AllNeeds is Needs with the entries that only the generator's files name.
+// AllNeeds is Needs with the entries that only the generator's files name. Some may repeat.
 func AllNeeds(ctx context.Context, g Generator, files *Files) ([]store.ID, error) {
 	ids := Needs(g.Generator)
 	for _, source := range g.All() {
-		if more := entryOf(source).moreReads; more != nil {
-			read, err := more(ctx, g, files)
-			if err != nil {
-				return nil, err
-			}
-			ids = append(ids, read...)
+		read, err := Reads(ctx, g, source, files)
+		if err != nil {
+			return nil, err
 		}
+		ids = append(ids, read...)
 	}
 	return ids, nil
+}
+
+// Reads returns the values that one of a generator's entries is made from: those
+// of its footprint, and then those that only its files name.
+func Reads(ctx context.Context, g Generator, source spec.Source, files *Files) (ids []store.ID, err error) {
+	for _, input := range source.Footprint().Reads {
+		ids = append(ids, idIn(*input.Secret, input.Key))
+	}
+	var more []store.ID
+	if reads := entryOf(source).moreReads; reads != nil {
+		more, err = reads(ctx, g, files)
+	}
+	return append(ids, more...), err
 }

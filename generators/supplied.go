@@ -13,6 +13,14 @@ func init() { implement(suppliedEntry) }
 func suppliedEntry(s *spec.Supplied) entry {
 	return entry{resolve: single(func(t *task) (value, error) {
 		found, err := t.Store.Get(t.id(s.Key))
+		if answer, ok := t.Answers[t.id(s.Key).Normal()]; errors.Is(err, store.ErrMissing) && !t.Frozen && (ok || t.Preview && t.Answers != nil) {
+			found, err = t.obtain(s.Key, store.Request{Source: store.SourceSet}, func() ([]byte, error) {
+				if ok {
+					return answer, nil
+				}
+				return standIn(t)
+			})
+		}
 		switch {
 		case errors.Is(err, store.ErrMissing):
 			err = fmt.Errorf("the value of %s comes from outside, and the store doesn't have it; supply it with %s", t.id(s.Key), t.Store.EntryCommand("set", t.id(s.Key)))

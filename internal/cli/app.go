@@ -36,8 +36,10 @@ type app struct {
 }
 
 // Main runs the process's command line and returns its exit status.
-func Main() int {
-	a := &app{sys: system.Real(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+func Main() int { return mainIn(system.Real()) }
+
+func mainIn(sys system.System) int {
+	a := &app{sys: sys, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	if term.IsTerminal(int(os.Stderr.Fd())) {
 		a.sys.Progress = os.Stderr
 	}

@@ -25,18 +25,30 @@ no manifests.
 
 It mints although a config says "frozen: true". So in production, put storeId and "frozen: true"
 into the config: no render then mints, and every new value has been seen in a plan. --frozen,
-MINTAGE_FROZEN and LOK8S_SECRETS_NO_MINT stop this command too.`,
+MINTAGE_FROZEN and LOK8S_SECRETS_NO_MINT stop this command too.
+
+On a terminal it asks at a hidden prompt for each "supplied" value that the store lacks.
+
+With --due it also rotates every value that "mintage audit" lists as due, and what is made from
+it. A certificate that is merely near its end keeps its key. It lists, and never rotates, what a
+person must supply, pinned values, CAs, and the values of an immutable Secret with a plain name.
+With a store in Vault it writes rotate tokens into the configs, and leaves the store alone.`,
 		Example: `  mintage mint -k overlays/prod
-  mintage mint deploy/ --in-place --yes`,
+  mintage mint deploy/ --in-place --yes
+  mintage mint deploy/ --due --yes -o markdown > plan.md`,
 	}
 	m := &minter{planner: a.newPlanner(cmd)}
 	cmd.Flags().BoolVarP(&m.yes, "yes", "y", false, "don't ask; required when standard input is no terminal")
+	due := cmd.Flags().Bool("due", false, "also rotate the values that are due")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if !m.yes && !a.stdinIsTerminal() {
 			return usageErrorf(`there is no terminal to ask on, so nothing was stored; read "mintage plan", and then add --yes`)
 		}
 		if err := m.prepare(cmd.Context(), args); err != nil {
 			return err
+		}
+		if *due {
+			return m.mintDue(cmd.Context())
 		}
 		return m.mint(cmd.Context())
 	}
@@ -58,9 +70,13 @@ func (m *minter) mint(ctx context.Context) error {
 			return err
 		}
 		if !announced.IsEmpty() {
-			if err := m.confirm(ctx); err != nil {
-				return err
-			}
+			err = m.confirm(ctx, "Store this?")
+		}
+		if err == nil {
+			err = m.askForSupplied(announced)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	rewind := m.rewinder()
@@ -87,7 +103,7 @@ func (m *minter) attempt(ctx context.Context, announced *review.Summary) error {
 		if err := m.show(run.summary); err != nil {
 			return err
 		}
-		if err := m.confirm(ctx); err != nil {
+		if err := m.confirm(ctx, "Store this?"); err != nil {
 			return err
 		}
 	}
@@ -102,13 +118,28 @@ func (m *minter) attempt(ctx context.Context, announced *review.Summary) error {
 	return m.report(&log, run.withoutDigests)
 }
 
+func (m *minter) askForSupplied(summary *review.Summary) error {
+	for _, v := range summary.Values {
+		if v.Action != store.ActionSupply {
+			continue
+		}
+		id := store.ID{Name: v.Secret, Namespace: v.Namespace, Key: v.Key}
+		answer, err := m.app.readValue(id)
+		if err != nil || len(answer) == 0 {
+			return fmt.Errorf("no value was given for %s, so nothing was stored", id)
+		}
+		m.job.Answers[id] = answer
+	}
+	return nil
+}
+
 var errDeclined = errors.New("the plan was not confirmed, so nothing was stored")
 
-func (m *minter) confirm(ctx context.Context) error {
+func (m *minter) confirm(ctx context.Context, question string) error {
 	if m.yes {
 		return nil
 	}
-	fmt.Fprint(m.app.stderr, "Store this? [y/N] ")
+	fmt.Fprint(m.app.stderr, question, " [y/N] ")
 	answer := make(chan string, 1)
 	go func() {
 		line, _ := bufio.NewReader(m.app.stdin).ReadString('\n') // a terminal gives one line at a time

@@ -53,13 +53,15 @@ type planner struct {
 	base, against string
 	// baseline is nil unless --base or --against gave one.
 	baseline *review.Source
+	// manual is what "mint --due" leaves to a person.
+	manual []review.Manual
 	// shown holds the problems that have been printed.
 	shown map[report.Problem]bool
 }
 
 func (a *app) newPlanner(cmd *cobra.Command) *planner {
 	p := &planner{target: a.newTarget(cmd), format: display.Text, shown: map[report.Problem]bool{}}
-	p.job.Mint = true
+	p.job.Mint, p.job.Answers = true, map[store.ID][]byte{}
 	flags := cmd.Flags()
 	flags.Var((*nonEmpty)(&p.base), "base", "compare with the package as it is at `GIT_REF`")
 	flags.Var((*nonEmpty)(&p.against), "against", "compare with the manifests in `FILE`, as \"kubectl get -o yaml\" prints them; - is standard input")
@@ -121,7 +123,16 @@ func (p *planner) run(ctx context.Context, t target, log *report.Log) (reviewedP
 	}
 	before, after := review.ReadBoth(baseline, next)
 	run := reviewedPlan{plan, review.Summarize(valuesOf(plan.Values), before, after), review.WithoutDigests(before, after)}
-	return run, p.report(log, run.withoutDigests)
+	run.summary.Manual = p.manual
+	// An audit can't see a template read a value only for certain other values.
+	if fixed := after.FixedWithNewValues(); len(fixed) > 0 && len(t.job.Rotations) > 0 {
+		log.Errorf(report.Place{}, "%s is immutable and has a plain name, and this would change it; rotate the other values one by one", fixed[0])
+	}
+	err := p.report(log, run.withoutDigests)
+	if err != nil {
+		plan.Close()
+	}
+	return run, err
 }
 
 // report prints the problems that are new, without the suffixes of Secrets: the

@@ -34,6 +34,7 @@ config file it is a kustomize exec plugin. Without either, start with "mintage r
 		a.renderCommand(),
 		a.planCommand(),
 		a.mintCommand(),
+		a.auditCommand(),
 		a.pluginCommand(),
 		a.referencesCommand(),
 		a.schemaCommand(),

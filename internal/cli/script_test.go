@@ -6,14 +6,24 @@ import (
 	"os/exec"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"mintage.dev/mintage/internal/cli"
+	"mintage.dev/mintage/internal/system"
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"mintage": func() { os.Exit(cli.Main()) }})
+	testscript.Main(m, map[string]func(){"mintage": mintage})
+}
+
+// mintage is the program, with a clock that is ahead by the number of days in $DAY.
+func mintage() {
+	sys := system.Real()
+	days, _ := strconv.Atoi(os.Getenv("DAY"))
+	sys.Now = func() time.Time { return time.Now().Add(time.Duration(days) * 24 * time.Hour) }
+	os.Exit(cli.MainIn(sys))
 }
 
 func TestScripts(t *testing.T) {

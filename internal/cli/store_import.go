@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -30,6 +31,7 @@ func (c *storeCLI) importCommand() *cobra.Command {
 		Short: "Adopt the values of Secret manifests",
 		Long: `Store every key of the Secrets in a file, under a folder or on standard input, so that a
 generator of the same name uses them and mints nothing. A hash suffix is dropped from the name.
+The values count as being as old as their Secret.
 
 Files that are encrypted with SOPS are opened by running sops. One that holds keys and values in
 place of a Secret, such as a .env file, needs --as.
@@ -154,7 +156,7 @@ func (c *storeCLI) valuesOf(secrets []*yaml.Node, as string, configs []*spec.Con
 			id.Key = key
 			i, seen := index[id]
 			if !seen {
-				index[id], values = len(values), append(values, store.Given{ID: id, Bytes: data[key]})
+				index[id], values = len(values), append(values, store.Given{ID: id, Bytes: data[key], Since: creationOf(secret)})
 			} else if !bytes.Equal(values[i].Bytes, data[key]) {
 				return nil, fmt.Errorf("the input holds two values for %s, as from two environments; "+
 					"import only the Secrets of this store's", id)
@@ -176,6 +178,12 @@ func (c *storeCLI) generatorOf(secret *yaml.Node, as string, configs []*spec.Con
 	}
 	id.Namespace = cmp.Or(id.Namespace, node.Text(secret, "metadata", "namespace"))
 	return id.Normal(), err
+}
+
+// creationOf returns when a cluster created a Secret, or zero.
+func creationOf(secret *yaml.Node) time.Time {
+	created, _ := time.Parse(time.RFC3339, node.Text(secret, "metadata", "creationTimestamp"))
+	return created.UTC()
 }
 
 // secretData reads a Secret as the API server would.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mintage.dev/mintage/internal/display"
 	"mintage.dev/mintage/internal/store"
 )
 
@@ -58,7 +59,7 @@ func (c *storeCLI) printTable(list []store.Info) error {
 			source += " (retired)"
 		}
 		if !info.Created.IsZero() {
-			age = shortDuration(c.sys.Now().Sub(info.Created))
+			age = display.Age(c.sys.Now().Sub(info.Created))
 		}
 		if !info.Expires.IsZero() {
 			expires = info.Expires.Format(time.DateOnly)
@@ -66,20 +67,6 @@ func (c *storeCLI) printTable(list []store.Info) error {
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", info.Namespace, info.Name, info.Key, source, age, expires)
 	}
 	return table.Flush()
-}
-
-func shortDuration(d time.Duration) string {
-	const day = 24 * time.Hour
-	switch {
-	case d >= 2*day:
-		return fmt.Sprintf("%dd", d/day)
-	case d >= 2*time.Hour:
-		return fmt.Sprintf("%dh", d/time.Hour)
-	case d >= 2*time.Minute:
-		return fmt.Sprintf("%dm", d/time.Minute)
-	default:
-		return fmt.Sprintf("%ds", max(d, 0)/time.Second)
-	}
 }
 
 func (c *storeCLI) getCommand() *cobra.Command {

@@ -71,12 +71,12 @@ The old value is kept for "restore". Whatever was composed from it or signed by 
 	return cmd
 }
 
-func (c *storeCLI) readValue(id store.ID) ([]byte, error) {
-	terminal, ok := c.stdin.(*os.File)
-	if !ok || !c.stdinIsTerminal() {
-		return io.ReadAll(io.LimitReader(c.stdin, maxValueSize+1))
+func (a *app) readValue(id store.ID) ([]byte, error) {
+	terminal, ok := a.stdin.(*os.File)
+	if !ok || !a.stdinIsTerminal() {
+		return io.ReadAll(io.LimitReader(a.stdin, maxValueSize+1))
 	}
-	fmt.Fprintf(c.stderr, "Value of %s: ", id)
-	defer fmt.Fprintln(c.stderr)
+	fmt.Fprintf(a.stderr, "Value of %s: ", id)
+	defer fmt.Fprintln(a.stderr)
 	return term.ReadPassword(int(terminal.Fd()))
 }

@@ -25,9 +25,9 @@ type ObjectChange struct {
 }
 
 func objectChanges(values []store.Change, named []*lineage.Named) (changes []ObjectChange) {
-	actions := map[store.ID]store.Action{}
+	causes := map[store.ID]store.Cause{}
 	for _, change := range values {
-		actions[change.Normal()] = change.Action
+		causes[change.Normal()] = change.Reason
 	}
 	for _, n := range named {
 		if !n.InOutput() {
@@ -39,10 +39,10 @@ func objectChanges(values []store.Change, named []*lineage.Named) (changes []Obj
 		}
 		for _, m := range makersOf(n) {
 			for _, value := range m.Values {
-				if slices.ContainsFunc(value.Stored, func(id store.ID) bool { return actions[id.Normal()] != "" }) {
+				if slices.ContainsFunc(value.Stored, func(id store.ID) bool { return causes[id.Normal()] != "" }) {
 					keys = append(keys, value.Key)
 				}
-				isNew = isNew && !slices.ContainsFunc(value.Stored, func(id store.ID) bool { return actions[id.Normal()] != store.ActionMint })
+				isNew = isNew && !slices.ContainsFunc(value.Stored, func(id store.ID) bool { return causes[id.Normal()] != store.CauseNew })
 			}
 		}
 		if len(keys) > 0 {

@@ -41,8 +41,9 @@ func render(ctx context.Context, j job.Job, memory *generators.Memory, log *repo
 
 	// These stages edit no resource, since they run again if they must store something.
 	objects, tx := withStore(ctx, s, j.Preview, in, log, func(tx *store.Tx, log *report.Log) []*build.Object {
-		world := generators.World{Sys: j.Sys, Files: in.Files, Store: tx, Memory: memory, Identity: j.Identity, Frozen: settings.Frozen, Preview: j.Preview, KeysOnly: !settings.Mode.UsesStore()}
+		world := generators.World{Sys: j.Sys, Files: in.Files, Store: tx, Memory: memory, Identity: j.Identity, Frozen: settings.Frozen, Preview: j.Preview, Answers: j.Answers, KeysOnly: !settings.Mode.UsesStore()}
 		world.WarningsHidden, world.Storeless = in.Host.HidesWarnings, s.IsAbsent()
+		rotate(j.Rotations, in.Generators, s, tx, log)
 		values := resolve(ctx, in.Generators, secrets, world, log)
 		objects := build.Builder{Host: in.Host, HostHashes: settings.HostHashes, Values: values, Log: log}.Objects(in.Generators, in.Existing)
 		objects = build.Distribute(objects, in.Resources, in.Host, log)
@@ -65,6 +66,9 @@ func render(ctx context.Context, j job.Job, memory *generators.Memory, log *repo
 
 	plan := &Plan{Items: output(resources, in.Host), Values: tx.Changes(), Read: in.FilesRead(), tx: tx, memory: memory, log: log}
 	plan.Objects, plan.Sealed, plan.References = objectChanges(plan.Values, named), sealedValues(objects), settings.References
+	if j.Audit {
+		plan.Declared = declare(ctx, in, s, named, log)
+	}
 	return plan.finish(ctx, j.Strict, settings.StoreInPackage && !j.Preview)
 }
 

@@ -60,7 +60,7 @@ func (g *Group) Plan(items []*yaml.RNode, log *report.Log) *Plan {
 	plan.Sealed = map[string]build.SealedValue{}
 	for _, part := range g.parts {
 		plan.Values, plan.minted = append(plan.Values, part.Values...), append(plan.minted, part.minted...)
-		plan.Read = append(plan.Read, part.Read...)
+		plan.Read, plan.Declared = append(plan.Read, part.Read...), append(plan.Declared, part.Declared...)
 		maps.Copy(plan.Sealed, part.Sealed)
 	}
 	for _, item := range items {

@@ -26,6 +26,8 @@ type Plan struct {
 	Objects []ObjectChange
 	// Sealed tells what the run knows of sealed values, by their ciphertexts.
 	Sealed map[string]build.SealedValue
+	// Declared are the run's generators, if its job is an audit.
+	Declared []Declared
 	// References is the table by which the run found references.
 	References *refs.Table
 	// Read are the absolute paths of the files that the run has read.

@@ -73,6 +73,9 @@ func readMode(j job.Job, log *report.Log) Mode {
 		mints:   j.Mint,
 		frozen:  j.Frozen || isOn(j.Sys.Getenv("MINTAGE_FROZEN")) || isOn(j.Sys.Getenv("LOK8S_SECRETS_NO_MINT")),
 	}
+	if j.Audit {
+		return Mode{secrets: secretsDummy}
+	}
 	disable := strings.ToLower(j.Sys.Getenv("LOK8S_SECRETS_DISABLE"))
 	if m.secrets == secretsDisable || disable == "1" || disable == "true" {
 		m.secrets = secretsDisable

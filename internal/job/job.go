@@ -30,6 +30,13 @@ type Job struct {
 	// Mint is set by "mintage plan" and "mintage mint", where the user sees what
 	// will be stored. It overrides a config's "frozen: true", and not Frozen.
 	Mint bool
+	// Answers has the supplied values that the user typed at mint's prompt.
+	Answers map[store.ID][]byte
+	// Rotations are those of "mint --due".
+	Rotations []Rotation
+	// Audit asks for a plan that declares its generators. It has no real values,
+	// and opens no store.
+	Audit bool
 	// Target are the arguments that would make another command render the same, for hints.
 	Target []string
 
@@ -45,6 +52,16 @@ type Job struct {
 	// Broken holds the problems of the package's files. They count unless the
 	// file is a generator's source.
 	Broken []report.Problem
+}
+
+// Rotation has a run replace one of its values.
+type Rotation struct {
+	// Store is the name of the store that has the value.
+	Store string
+	store.ID
+	// Token, if set, stands in for the config's rotate token. Otherwise the value
+	// is retired, provided that it is still the one with Serial.
+	Token, Serial string
 }
 
 // RootDir returns the folder outside which no source is read.

@@ -189,9 +189,7 @@ func (r *resource) holdsData() bool {
 	return r.group == "" && (r.Kind == naming.ConfigMap || r.Kind == naming.Secret)
 }
 
-func (r *resource) isSealedSecret() bool {
-	return node.Text(r.doc, "kind") == "SealedSecret" && strings.HasPrefix(node.Text(r.doc, "apiVersion"), "bitnami.com/")
-}
+func (r *resource) isSealedSecret() bool { return naming.IsSealedSecret(r.doc) }
 
 // created sorts as a time, since the API server writes all in one form.
 func (r *resource) created() string { return node.Text(r.doc, "metadata", "creationTimestamp") }

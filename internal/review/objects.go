@@ -163,7 +163,7 @@ func (c comparison) compare(old, next *resource) Object {
 	}
 	o.Diff = diffs.String()
 	if o.Action == Change {
-		if o.Fields = changedFields(old, next); isResealed(was, now, len(o.Keys) > 0) {
+		if o.Fields = changedFields(old, next); isResealed(was, now, len(o.Keys) > 0) || c.changesReaders(old, next) {
 			o.Fields = append(o.Fields, sealField)
 		}
 		if len(o.Keys)+len(o.Fields) == 0 && old.fullName != next.fullName {
@@ -171,6 +171,22 @@ func (c comparison) compare(old, next *resource) Object {
 		}
 	}
 	return o
+}
+
+// changesReaders reports whether the manifests show that others can read a Secret than before.
+func (c comparison) changesReaders(old, next *resource) bool {
+	if c.before.Cluster && !old.isSealedSecret() && node.Get(old.doc, "sops") == nil {
+		return false // it may have been opened on its way in
+	}
+	return old.isSealedSecret() != next.isSealedSecret() || !slices.Equal(recipientsOf(old), recipientsOf(next))
+}
+
+func recipientsOf(r *resource) (recipients []string) {
+	for _, key := range node.Items(r.doc, "sops", "age") {
+		recipients = append(recipients, node.Text(key, "recipient"))
+	}
+	slices.Sort(recipients)
+	return recipients
 }
 
 // shown returns a ConfigMap's value as its diff shows it, or nil if there is none.
@@ -217,6 +233,7 @@ func secretTemplate(r *resource) *yaml.Node {
 }
 
 func isBookkeeping(key string) bool {
-	return naming.IsProvenance(key) || manifest.IsHostAnnotation(key) ||
-		key == naming.AnnotationHash || key == naming.AnnotationCiphertext || key == naming.AnnotationGenerator || key == naming.AnnotationNeedsHash || key == naming.LabelGenerated
+	return naming.IsProvenance(key) || manifest.IsHostAnnotation(key) || slices.Contains([]string{
+		naming.LabelGenerated, naming.AnnotationGenerator, naming.AnnotationHash, naming.AnnotationCiphertext, naming.AnnotationNeedsHash,
+	}, key)
 }

@@ -57,8 +57,15 @@ func (s *Summary) text(out *strings.Builder, t display.Terminal) {
 			out.WriteString(t.Line(display.Yellow, "  "+id.String()))
 		}
 	})
+	section(manualTitle, len(s.Manual), func() {
+		for _, m := range s.Manual {
+			out.WriteString(t.Line(display.Red, fmt.Sprintf("  ! %s/%s %s: %s; %s", m.Namespace, m.Secret, m.Key, m.Reason, m.Manual)))
+		}
+	})
 	out.WriteString(s.total() + "\n")
 }
+
+const manualTitle = "Due, and not rotated"
 
 var diffColours = map[byte]display.Colour{'+': display.Green, '-': display.Red, '@': display.Cyan}
 
@@ -99,6 +106,12 @@ func (s *Summary) markdown(out *strings.Builder) {
 	for _, id := range s.Restarts {
 		fmt.Fprintf(out, "- %s\n", display.Code(id.String()))
 	}
+	if len(s.Manual) > 0 {
+		out.WriteString("\n### " + manualTitle + "\n\n")
+	}
+	for _, m := range s.Manual {
+		fmt.Fprintf(out, "- %s %s: %s; %s\n", display.Code(m.Namespace+"/"+m.Secret), display.Code(m.Key), m.Reason, m.Manual)
+	}
 }
 
 func (s *Summary) total() string {
@@ -121,6 +134,7 @@ var (
 		store.ActionMint:   "minted",
 		store.ActionRemake: "made again",
 		store.ActionReturn: "returns to an earlier value",
+		store.ActionSupply: "to be supplied, at mint's prompt or by mintage store set",
 		store.ActionUpdate: "read again",
 	}
 	reasonPhrases = map[store.Cause]string{

@@ -18,6 +18,8 @@ type Summary struct {
 	Values   []Value  `json:"values"`
 	Objects  []Object `json:"objects"`
 	Restarts []ID     `json:"restarts"`
+	// Manual is set by "mint --due" alone.
+	Manual []Manual `json:"manual,omitempty"`
 }
 
 // IsEmpty reports whether nothing would change.
@@ -30,6 +32,16 @@ type Value struct {
 	Key       string       `json:"key"`
 	Action    store.Action `json:"action"`
 	Reason    store.Cause  `json:"reason"`
+}
+
+// Manual is a value that is due, and that is left to a person.
+type Manual struct {
+	Namespace string `json:"namespace"`
+	Secret    string `json:"secret"`
+	Key       string `json:"key"`
+	// Reason says why it is due, and Manual why it is left.
+	Reason string `json:"reason"`
+	Manual string `json:"manual"`
 }
 
 // ID names a resource, without a suffix and with its namespace spelled out.
@@ -46,7 +58,8 @@ func compareIDs(a, b ID) int {
 	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
 }
 
-func sortedIDs(ids []ID) []ID {
+// SortedIDs sorts ids, and drops those that repeat.
+func SortedIDs(ids []ID) []ID {
 	slices.SortFunc(ids, compareIDs)
 	return slices.Compact(ids)
 }
@@ -116,7 +129,7 @@ func (s *Summary) addUsers(before, after *Manifests) {
 				o.Unmoved = append(o.Unmoved, u.user.ID)
 			}
 		}
-		o.Unmoved = sortedIDs(o.Unmoved)
+		o.Unmoved = SortedIDs(o.Unmoved)
 	}
-	s.Restarts = sortedIDs(s.Restarts)
+	s.Restarts = SortedIDs(s.Restarts)
 }

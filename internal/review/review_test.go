@@ -115,6 +115,13 @@ func TestComparison(t *testing.T) {
 			want:   "~ Secret shop/db: changed (b)",
 		},
 		{
+			name:   "a recipient who comes with a new value",
+			before: []string{secret("db", "data: {a: c1}, sops: {age: [{recipient: x}]}")},
+			after:  []string{secret("db", "data: {a: c2}, sops: {age: [{recipient: x}, {recipient: y}]}")},
+			known:  map[string]build.SealedValue{"c1": {Version: "r"}, "c2": {Version: "s"}},
+			want:   "~ Secret shop/db: changed (a); changed beside the data: seal",
+		},
+		{
 			name:   "sealed values of which nothing is known",
 			before: []string{sealed("db-"+one, "c1", "c2")},
 			after:  []string{sealed("db-"+two, "c1", "c4")},

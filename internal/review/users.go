@@ -27,13 +27,46 @@ func (m *Manifests) usesOf(id ID) []use {
 	return m.uses[id]
 }
 
-// Users returns the resources that name an object.
-func (m *Manifests) Users(id ID) []ID {
-	users := []ID{}
-	for _, u := range m.usesOf(id) {
-		users = append(users, u.user.ID)
+// Holder is a ConfigMap or Secret.
+type Holder struct {
+	ID
+	// Users are the resources that name it.
+	Users []ID
+	// IsFixed says that it is immutable and has a plain name, so that its data can never change.
+	IsFixed bool
+}
+
+// HoldersByAnnotation returns the objects that have each annotation.
+func (m *Manifests) HoldersByAnnotation() map[string][]Holder {
+	holders := map[string][]Holder{}
+	for _, r := range m.all {
+		if !r.holdsData() {
+			continue
+		}
+		h := Holder{ID: r.ID, IsFixed: r.isFixed()}
+		for _, u := range m.usesOf(r.ID) {
+			h.Users = append(h.Users, u.user.ID)
+		}
+		for key := range node.Fields(node.Get(r.doc, "metadata", "annotations")) {
+			holders[key] = append(holders[key], h)
+		}
 	}
-	return sortedIDs(users)
+	return holders
+}
+
+func (r *resource) isFixed() bool {
+	return node.Text(secretTemplate(r), "immutable") == "true" && r.suffix == "" && r.annotation(naming.AnnotationNeedsHash) != "true"
+}
+
+// FixedWithNewValues returns the Secrets whose data can never change, and in
+// which the run replaces a value.
+func (m *Manifests) FixedWithNewValues() (ids []ID) {
+	for _, r := range m.all {
+		if len(r.fresh.Keys) > 0 && !r.fresh.IsNew && r.Kind == naming.Secret && r.isFixed() {
+			ids = append(ids, r.ID)
+		}
+	}
+	return ids
 }
 
 func (m *Manifests) indexUses() {

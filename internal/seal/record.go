@@ -25,6 +25,7 @@ type Store interface {
 	Encrypter() keys.Encrypter
 	Version(id store.ID) string
 	Sealed(name, namespace string) (store.Sealed, bool, error)
+	Expose(id store.ID) error
 	PutSealed(name, namespace string, s store.Sealed) error
 }
 
@@ -97,6 +98,9 @@ func (r *record) ciphertexts() map[string]string {
 
 // recipients returns those of a SOPS document, sorted.
 func (r *record) recipients() (recipients []string) {
+	if r.Document == nil {
+		return nil
+	}
 	for _, key := range r.Document.Keys {
 		recipients = append(recipients, key.Recipient)
 	}

@@ -4,8 +4,10 @@ package seal
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
+	"slices"
 
 	"mintage.dev/mintage/internal/build"
 	"mintage.dev/mintage/internal/host"
@@ -94,7 +96,29 @@ func (s Sealer) seal(o *build.Object, log *report.Log) error {
 	if !r.isNew && (bytes.Equal(public, encode(old)) || s.Frozen || s.ReadOnly) {
 		return nil
 	}
+	if err := s.noteRemovedRecipients(o, r, old); err != nil {
+		return err
+	}
 	return s.Store.PutSealed(makers[0].Name, makers[0].Namespace, store.Sealed{Public: public, Private: r.private})
+}
+
+// noteRemovedRecipients makes an object's values due if someone who could open
+// old can't open r.
+func (s Sealer) noteRemovedRecipients(o *build.Object, r, old *record) error {
+	if old == nil || !slices.ContainsFunc(old.recipients(), func(former string) bool { return !slices.Contains(r.recipients(), former) }) {
+		return nil
+	}
+	var errs []error
+	for _, value := range sourcesOf(o) {
+		shown := value.Stored
+		if len(shown) > 0 && shown[0].Key == value.Key {
+			shown = shown[:1] // a hash or a signature doesn't show what it was made from
+		}
+		for _, id := range shown {
+			errs = append(errs, s.Store.Expose(id))
+		}
+	}
+	return cmp.Or(errs...)
 }
 
 // successor returns an object's record. It has old's ciphertext if that still serves.

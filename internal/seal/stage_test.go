@@ -32,6 +32,8 @@ func (s *oneRecord) Sealed(_, _ string) (store.Sealed, bool, error) {
 	return s.sealed, s.sealed.Public != nil, nil
 }
 
+func (s *oneRecord) Expose(store.ID) error { return nil }
+
 func (s *oneRecord) PutSealed(_, _ string, sealed store.Sealed) error {
 	s.sealed = sealed
 	return nil

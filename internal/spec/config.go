@@ -3,7 +3,12 @@
 // default applied, so no other package knows a shorthand.
 package spec
 
-import "mintage.dev/mintage/internal/report"
+import (
+	"slices"
+	"time"
+
+	"mintage.dev/mintage/internal/report"
+)
 
 // The API versions and kinds of configs.
 const (
@@ -104,6 +109,8 @@ type Generator struct {
 	// Decrypt says what becomes of SOPS files. It is nil if the config doesn't say.
 	Decrypt *bool
 	Rotate  []Rotation
+	// MaxAge is 0 if the config doesn't say.
+	MaxAge time.Duration
 	// Omit are the keys that others may read, and the object doesn't get.
 	Omit []Entry
 	// VarsFiles are its config's, as paths from the root.
@@ -154,6 +161,12 @@ type Distribute struct {
 type Rotation struct {
 	Entry
 	Token string
+}
+
+// SetToken gives a key a rotation token, in place of any that it has.
+func (g *Generator) SetToken(key, token string) {
+	others := slices.DeleteFunc(slices.Clone(g.Rotate), func(r Rotation) bool { return r.Key == key })
+	g.Rotate = append(others, Rotation{Entry{key, g.At}, token})
 }
 
 // Token returns the rotation token of a key, or "".

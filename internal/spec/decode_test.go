@@ -43,6 +43,7 @@ secretGenerator:
     immutable: false
     passwd: {password: ~}
     rotate: {password: june}
+    maxAge: 90d
 generatorOptions:
   labels: {team: shop, tier: "1"}
   annotations: {note: ~}

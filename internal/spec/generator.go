@@ -3,6 +3,7 @@ package spec
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -114,6 +115,8 @@ func secretFields() []field[draft] {
 			"The Secret's type. Default: Opaque."),
 		optional("validate", pointer(boolean()), func(g *draft) **bool { return &g.validate },
 			"Check that the Secret has what the API server requires of its type. Default: true."),
+		optional("maxAge", duration(), func(g *draft) *time.Duration { return &g.MaxAge },
+			"How old the generator's stored values may get, such as 90d. 'mintage audit' lists older ones as due, and 'mintage mint --due' rotates them. No render does."),
 		optional("rotate", entriesOf(rotation()), func(g *draft) *[]Rotation { return &g.Rotate },
 			"KEY: token. A new token mints that key anew, once."),
 		optional("omit", listOf(listedKey()), func(g *draft) *[]Entry { return &g.Omit },

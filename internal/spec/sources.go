@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"iter"
 	"slices"
 	"sync"
 )
@@ -136,6 +137,19 @@ func sourceFields(in scope) (fields []field[Sources]) {
 		}
 	}
 	return fields
+}
+
+// Named yields what All returns, each with the name of its source.
+func (s *Sources) Named() iter.Seq2[string, Source] {
+	return func(yield func(string, Source) bool) {
+		for _, r := range sourceTable() {
+			for _, source := range r.entries(s) {
+				if !yield(r.name, source) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // All returns the entries of every source, in the order of the table.

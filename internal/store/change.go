@@ -20,6 +20,7 @@ const (
 	ActionMint   Action = "mint"   // it gets its first value
 	ActionRemake Action = "remake" // it gets another value
 	ActionReturn Action = "return" // an earlier value is used; for CauseToken nothing is stored
+	ActionSupply Action = "supply" // the user gives it a value
 	ActionUpdate Action = "update" // it is overwritten with what its source gives now
 )
 

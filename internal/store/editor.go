@@ -88,13 +88,9 @@ func (ed *Editor) List() (list []Info, err error) {
 			continue
 		}
 		last := e.last()
-		info := Info{ID: e.ID, Source: last.Source, Token: last.Token, Expires: last.Expires, Retired: e.Value == nil, Earlier: len(earlier)}
+		info := Info{ID: e.ID, Source: last.Source, Token: last.Token, Expires: e.expiryOf(last), Retired: e.Value == nil, Earlier: len(earlier)}
 		if last.Source != "" {
-			info.Created = last.Created
-		}
-		if e.Value != nil && last.Source == "" || e.isEdited() {
-			value, _ := e.valueOf(e.ID, last) // without an identity, the end is unknown
-			info.Expires = expiry(value.Bytes)
+			info.Created = last.since()
 		}
 		list = append(list, info)
 	}

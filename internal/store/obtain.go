@@ -53,23 +53,25 @@ func (tx *Tx) mint(r Request, entries []*entry, chosen []*generation) error {
 		tx.vol.warnf("the file of %s is gone from %s although its record is there, so the value is minted again; "+
 			"if that is not meant, don't apply this, and restore the store from Git or a backup", absent.ID, tx.vol)
 	}
-	if lost := why == CauseDeleted || absent.last() == nil; lost && r.Remake != nil && !slices.Contains(chosen[1:], nil) {
-		return tx.remake(r, entries, chosen)
+	if alone := why == CauseDeleted || why == CauseRotated || absent.last() == nil; alone && r.Remake != nil && !slices.Contains(chosen[1:], nil) {
+		return tx.remake(r, entries, chosen, why)
 	}
 	made, err := r.Mint()
 	if err == nil && len(made) != len(r.IDs) {
 		err = fmt.Errorf("%d values were minted for %v; this is a bug in Mintage", len(made), r.IDs)
 	}
 	for i := 0; err == nil && i < len(entries); i++ {
-		tx.noteMinting(r.IDs[i], entries[i], why)
+		if tx.noteMinting(r.IDs[i], entries[i], why); r.Source == SourceSet {
+			tx.changes[entries[i].ID] = Change{r.IDs[i], ActionSupply, tx.changes[entries[i].ID].Reason}
+		}
 		chosen[i], err = tx.keep(r, entries[i], made[i])
 	}
 	return err
 }
 
-// remake makes a request's first value again from the others. It stays the same
-// generation, so that nothing which was made from it is made again.
-func (tx *Tx) remake(r Request, entries []*entry, chosen []*generation) error {
+// remake makes a request's first value again from the others. One that was lost stays
+// the same generation, so that nothing which was made from it is made again.
+func (tx *Tx) remake(r Request, entries []*entry, chosen []*generation, why Cause) error {
 	var others [][]byte
 	for i, e := range entries[1:] {
 		v, err := e.valueOf(e.ID, chosen[i+1])
@@ -83,9 +85,9 @@ func (tx *Tx) remake(r Request, entries []*entry, chosen []*generation) error {
 		return err
 	}
 	e := entries[0]
-	tx.noteMinting(r.IDs[0], e, CauseDeleted)
+	tx.noteMinting(r.IDs[0], e, why)
 	g := e.last()
-	if g == nil || r.supersedes(g) {
+	if g == nil || why == CauseRotated || r.supersedes(g) {
 		chosen[0], err = tx.keep(r, e, made[0])
 		return err
 	}

@@ -74,6 +74,7 @@ func (ed *Editor) recode(recipients []string, r *recoder) (Recoded, error) {
 		return Recoded{}, err
 	}
 	removed := slices.DeleteFunc(slices.Clone(ed.vol.header.Recipients), func(old string) bool { return slices.Contains(recipients, old) })
+	ed.vol.noteReaders(entries, recipients)
 	if !slices.Equal(recipients, ed.vol.header.Recipients) || ed.vol.newHeader {
 		if err := ed.vol.setRecipients(recipients); err != nil {
 			return Recoded{}, err

@@ -39,6 +39,12 @@ type generation struct {
 	Token   string    `json:"token,omitempty"`
 	Created time.Time `json:"created,omitzero"`
 	Expires time.Time `json:"expires,omitzero"`
+	// Since is when an imported value was made, if its Secret tells.
+	Since time.Time `json:"since,omitzero"`
+	// FormerReaders has a mark for each recipient who could open it until a rekey.
+	FormerReaders []string `json:"formerReaders,omitempty"`
+	// Exposed says that a Secret with the value was sealed to a recipient who has been removed.
+	Exposed bool `json:"exposed,omitempty"`
 	// Replaces says that the entry had another value before.
 	Replaces bool     `json:"replaces,omitempty"`
 	Group    []string `json:"group,omitempty"` // the keys that were minted together

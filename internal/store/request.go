@@ -1,5 +1,8 @@
 package store
 
+// SourceSet is the Source of a value that the user gives.
+const SourceSet = string(bySet)
+
 // Request asks for "this value, or mint it with this function".
 type Request struct {
 	// IDs is one entry, or several that are only ever minted together, such as
@@ -21,7 +24,7 @@ type Request struct {
 	// Renew mints although there is a value, as a rotation does.
 	Renew bool
 	// Remake is like Mint, but keeps the values of all IDs after the first, as when a
-	// certificate is made for its old key. It is used if only the first is lost.
+	// certificate is made for its old key. It is used if only the first is lost or retired.
 	Remake func(kept [][]byte) ([][]byte, error)
 	// AllowEmpty accepts an empty file as a value.
 	AllowEmpty bool

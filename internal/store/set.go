@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 )
 
 // Outcome lists the entries that a command changed.
@@ -27,6 +28,8 @@ type Given struct {
 	// Token is the rotate token that is to select the value, if it is not the
 	// entry's latest.
 	Token string
+	// Since is when the value was made, or zero for now.
+	Since time.Time
 	// ConfigTokens are those that configs have for it now. They count if Token is ""
 	// and the store has never held the entry.
 	ConfigTokens []string
@@ -79,6 +82,9 @@ func (ed *Editor) give(values []Given, how reason, force bool) (Outcome, error) 
 			ed.entries.adoptFound()
 		}
 		g := e.newGeneration(string(how), token)
+		if value.Since.Before(ed.vol.now) {
+			g.Since = value.Since
+		}
 		if e.Value != nil {
 			g.Group = e.Value.Group
 		}
@@ -94,7 +100,7 @@ func (ed *Editor) give(values []Given, how reason, force bool) (Outcome, error) 
 	for _, e := range confirmed {
 		// It was given together with the new values, so it must not be made again from them.
 		if e.Value.isMadeFrom(changed) || len(e.Value.Inputs) == 0 && slices.ContainsFunc(changed, func(e *entry) bool { return e.Value.Replaces }) {
-			e.Value.Inputs, e.Value.Recipe, e.Value.Created = nil, nil, ed.vol.now
+			e.Value.Inputs, e.Value.Recipe, e.Value.Since, e.Value.Created = nil, nil, e.Value.since(), ed.vol.now
 			e.save()
 		}
 	}

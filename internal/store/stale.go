@@ -9,8 +9,10 @@ import (
 const staleAdvice = "and rotate it if that recipient must not know it"
 
 // recipientMarks stand for the store's recipients in a generation's record.
-func (v *volume) recipientMarks() (marks []string) {
-	for _, recipient := range v.header.Recipients {
+func (v *volume) recipientMarks() []string { return marksOf(v.header.Recipients) }
+
+func marksOf(recipients []string) (marks []string) {
+	for _, recipient := range recipients {
 		marks = append(marks, digest([]byte(recipient))[:8])
 	}
 	return marks

@@ -69,6 +69,12 @@ func newStore(b Backend, o Options) *Store {
 	return &Store{options: o, backend: b, encrypter: keys.Encrypter{Sys: o.Sys, Root: o.Root, Keyring: sync.OnceValues(find), Given: o.GivenRecipients}}
 }
 
+// Name tells the store from others, and is a phrase for messages.
+func (s *Store) Name() string { return s.backend.String() }
+
+// IsVault reports whether the store is in Vault.
+func (s *Store) IsVault() bool { return s.vault != nil }
+
 // Check fails unless the store has the id that each config demands. If none
 // does, it touches nothing.
 func (s *Store) Check(ctx context.Context) error {

@@ -1,0 +1,144 @@
+package audit
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"mintage.dev/mintage/internal/job"
+	"mintage.dev/mintage/internal/review"
+	"mintage.dev/mintage/internal/spec"
+)
+
+// renewal is how an entry gets a new value.
+type renewal int
+
+const (
+	supplied  renewal = iota // a person gives it
+	pinned                   // a chart draws it
+	authority                // it is a CA, and its users must trust the next one first
+	derived                  // it changes with its inputs, and only then
+	minted
+)
+
+func renewalOf(source spec.Source, name string) renewal {
+	switch s := source.(type) {
+	case *spec.Passwd, *spec.PrivateKey, *spec.Random, *spec.JWT:
+		return minted
+	case *spec.Cert:
+		return ifElse(s.CA, authority, minted)
+	case *spec.Bash:
+		return ifElse(s.Update, supplied, minted)
+	case *spec.Htpasswd:
+		return ifElse(s.Password.Generate != nil, minted, supplied)
+	case *spec.Template:
+		if len(s.Passwd)+len(s.Keys)+len(s.Bytes) > 0 && len(s.Env) == 0 {
+			return minted
+		}
+		return ifElse(len(s.Env) == 0 && len(s.SecretRef) > 0, derived, supplied)
+	}
+	if name == "pin" {
+		return pinned
+	}
+	return ifElse(len(source.Footprint().Reads) > 0, derived, supplied)
+}
+
+func ifElse(condition bool, then, otherwise renewal) renewal {
+	if condition {
+		return then
+	}
+	return otherwise
+}
+
+func (e *entry) isDue() bool {
+	return slices.ContainsFunc(e.values, func(v value) bool { return v.reason != "" })
+}
+
+func (e *entry) isInFixedSecret() bool {
+	return e.Kind == spec.KindSecret && slices.ContainsFunc(e.objects, func(o review.Holder) bool { return o.IsFixed })
+}
+
+// isRotated reports whether "mint --due" replaces the entry on its own account.
+func (e *entry) isRotated() bool {
+	return e.isDue() && renewalOf(e.source, e.sourceName) == minted && e.whyKept() == ""
+}
+
+// whyKept says what forbids replacing a value that could be minted, or is "".
+func (e *entry) whyKept() string {
+	holders := e.withDependents()
+	switch i := slices.IndexFunc(holders, (*entry).isInFixedSecret); {
+	case i == 0:
+		return "its Secret is immutable and has a plain name, as a master key's has"
+	case i > 0:
+		return fmt.Sprintf("the immutable Secret %s, which has a plain name, is made from it", holders[i].Name)
+	case slices.ContainsFunc(e.values, func(v value) bool { return v.Outdated }):
+		return "the store has a value for a later rotate token than this config's"
+	case e.Lok8s && e.Store.IsVault():
+		return "lok8s's kind takes no rotate token; use mintage store rotate"
+	}
+	return ""
+}
+
+// whyManual says why "mint --due" doesn't replace the entry, or is "" if it does.
+func (e *entry) whyManual() string {
+	switch renewalOf(e.source, e.sourceName) {
+	case supplied:
+		return "a person must supply it"
+	case pinned:
+		return "it is pinned"
+	case authority:
+		return "it is a CA; use mintage store rotate-ca"
+	case derived:
+		if !slices.ContainsFunc(e.withInputs(), (*entry).isRotated) {
+			return "it changes only with the values that it is made from"
+		}
+		return ""
+	default:
+		return e.whyKept()
+	}
+}
+
+// Rotation is a value that "mint --due" replaces, and where its config is.
+type Rotation struct {
+	job.Rotation
+	entry *entry
+}
+
+// UsesVault reports whether any value is in Vault. No pull request guards such a
+// store, so its values are rotated by tokens in the configs.
+func (r *Report) UsesVault() bool {
+	return slices.ContainsFunc(r.entries, func(e *entry) bool { return len(e.values) > 0 && e.Store.IsVault() })
+}
+
+// Rotations returns what replaces all that is due and can be minted.
+func (r *Report) Rotations() (rotations []Rotation) {
+	byToken := r.UsesVault()
+	for _, e := range r.entries {
+		if !e.isRotated() {
+			continue
+		}
+		if byToken {
+			key, old := e.rotation()
+			rotations = append(rotations, Rotation{job.Rotation{Store: e.Store.Name(), ID: e.placeOf(key).ID, Token: newToken(old, r.now)}, e})
+			continue
+		}
+		// A certificate that merely ends keeps its key.
+		isOnlyEnding := !slices.ContainsFunc(e.values, func(v value) bool { return v.reason != "" && v.reason != ByExpiry })
+		for _, v := range e.values {
+			if v.Serial != "" && (v.reason != "" || !isOnlyEnding) {
+				rotations = append(rotations, Rotation{job.Rotation{Store: e.Store.Name(), ID: v.ID, Serial: v.Serial}, e})
+			}
+		}
+	}
+	return rotations
+}
+
+// newToken returns a token that no earlier run has written. Those of one day are
+// equal, so that a scheduled job that runs twice proposes one change.
+func newToken(old string, now time.Time) string {
+	token := "due-" + now.UTC().Format(time.DateOnly)
+	if old >= token && old <= token+"T24" {
+		return "due-" + now.UTC().Format("2006-01-02T15:04:05")
+	}
+	return token
+}

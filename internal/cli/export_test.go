@@ -1,0 +1,4 @@
+package cli
+
+// MainIn is Main in other surroundings.
+var MainIn = mainIn

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"mintage.dev/mintage/internal/audit"
+	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/review"
+)
+
+// mintDue is "mint --due".
+func (m *minter) mintDue(ctx context.Context) error {
+	var piped bytes.Buffer
+	first, a := *m.target, *m.app
+	a.stdin, first.app = io.TeeReader(a.stdin, &piped), &a
+	var log report.Log
+	found := auditOf(ctx, first, &log)
+	if err := m.report(&log, review.WithoutSuffixes); err != nil {
+		return err
+	}
+	if m.path == "-" {
+		a.stdin, m.app = &piped, &a
+	}
+
+	rotations := found.Rotations()
+	for _, r := range rotations {
+		m.job.Rotations = append(m.job.Rotations, r.Rotation)
+	}
+	for _, v := range found.Values {
+		if v.Manual != "" {
+			m.manual = append(m.manual, review.Manual{Namespace: v.Namespace, Secret: v.Secret, Key: v.Key, Reason: v.Reason.Phrase(), Manual: v.Manual})
+		}
+	}
+	if found.UsesVault() {
+		return m.writeTokens(ctx, rotations)
+	}
+	return m.mint(ctx)
+}
+
+// writeTokens rotates by editing the configs, and leaves the store alone.
+func (m *minter) writeTokens(ctx context.Context, rotations []audit.Rotation) error {
+	if m.inPlace || m.outDir != "" {
+		return usageErrorf("with a store in Vault, --due only writes rotate tokens; write the output with a second mint, once they are reviewed")
+	}
+	edits, err := audit.EditTokens(rotations)
+	if err != nil {
+		return err
+	}
+	if _, err := m.preview(ctx); err != nil || len(rotations) == 0 {
+		return err
+	}
+	if err := m.confirm(ctx, "Write the rotate tokens for this?"); err != nil {
+		return err
+	}
+	if err := edits.Save(); err != nil {
+		return err
+	}
+	for _, file := range edits.Files {
+		if near, err := filepath.Rel(m.job.Sys.Dir, file); err == nil {
+			file = near
+		}
+		fmt.Fprintf(m.app.stderr, "info: %s: wrote rotate tokens\n", file)
+	}
+	fmt.Fprintln(m.app.stderr, `info: the store is as it was; once the tokens are reviewed, "mintage mint" mints`)
+	return nil
+}
