@@ -19,9 +19,28 @@ func BenchmarkPairs(b *testing.B) {
 	w.Write("peer/apps.yaml", deployments)
 	w.Write("peer/kustomization.yaml", "resources: [apps.yaml]\n"+configMapGenerators(n))
 
-	// Both sides must give every reference the same name.
+	side := sameNames(b, w, n)
+	ours, peer := alternate(3, side("mintage", "render", "ours"), side("kustomize", "build", "peer"))
+	row{fmt.Sprintf("%d generator-and-Deployment pairs", n), "kustomize's generators", ours.wall, peer.wall}.timesAsFast(50)
+}
+
+func BenchmarkKustomization(b *testing.B) {
+	n := scaled(300)
+	w := testenv.NewWorkspace(b)
+	w.Write("base/apps.yaml", repeat(n, func(i int) string { return "---\n" + deployment(i, i) }))
+	w.Write("base/kustomization.yaml", "resources: [apps.yaml]\n"+configMapGenerators(n))
+	w.Write("prod/kustomization.yaml", "resources: [../base]\nnamespace: shop\nlabels: [{pairs: {env: prod}}]\n")
+
+	side := sameNames(b, w, n)
+	ours, peer := alternate(5, side("mintage", "render", "-k", "prod"), side("kustomize", "build", "prod"))
+	row{fmt.Sprintf("render -k of an overlay with %d pairs", n), "kustomize build", ours.wall, peer.wall}.atMost(1.2)
+}
+
+// sameNames makes the sides of a row whose output is n pairs. Every run must give
+// every reference the same name.
+func sameNames(b *testing.B, w *testenv.Workspace, n int) func(program string, args ...string) func() cost {
 	var first []string
-	side := func(program string, args ...string) func() cost {
+	return func(program string, args ...string) func() cost {
 		return func() cost {
 			c, output := measure(b, w.Command(program, args...))
 			names := rewritten(b, output, n, n)
@@ -34,8 +53,6 @@ func BenchmarkPairs(b *testing.B) {
 			return c
 		}
 	}
-	ours, peer := alternate(3, side("mintage", "render", "ours"), side("kustomize", "build", "peer"))
-	row{fmt.Sprintf("%d generator-and-Deployment pairs", n), "kustomize's generators", ours.wall, peer.wall}.timesAsFast(50)
 }
 
 func BenchmarkWorkloads(b *testing.B) {

@@ -73,10 +73,16 @@ func finishInPipe(k kustomizeTree, dir, config string) testenv.Result {
 	return k.tryPipe(dir, "--config", "outermost/mintage.yaml")
 }
 
-// eachFinisher runs a test of a tree's folder under the transformer and in a pipe.
+func finishInProcess(k kustomizeTree, dir, config string) testenv.Result {
+	k.t.Helper()
+	k.Write("outermost/mintage.yaml", execConfig("finish", config))
+	return k.Try("mintage", "render", "-k", dir, "--config", "outermost/mintage.yaml")
+}
+
+// eachFinisher runs a test of a tree's folder under the transformer, in a pipe and with -k.
 func eachFinisher(t *testing.T, files treeFiles, test func(*testing.T, kustomizeTree, finisher)) {
 	t.Helper()
-	for name, finish := range map[string]finisher{"transformer": finishAsTransformer, "pipe": finishInPipe} {
+	for name, finish := range map[string]finisher{"transformer": finishAsTransformer, "pipe": finishInPipe, "render-k": finishInProcess} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			test(t, newKustomizeTree(t, files), finish)

@@ -81,6 +81,11 @@ func (e *evaluation) build(folder string) (items []*yaml.RNode, err error) {
 	case err != nil:
 		return nil, explain(err)
 	}
+	if len(e.disk.outermost.BuildMetadata) > 0 {
+		if err := forgetHooks(resources); err != nil {
+			return nil, err
+		}
+	}
 	return asPrinted(resources.Resources())
 }
 

@@ -6,24 +6,27 @@ import (
 	"strings"
 )
 
-// dumps are the places where kustomize's errors go on to print whole resources
-// or a generator's values, and what to say in their place.
-var dumps = []struct{ pattern, instead string }{
-	{`\n\*+ Too many possible referral`, ""},
-	{" with config: `", ""},
-	{`literal sources? `, "a literal is not KEY=value"},
-	{` bytes : `, ""},
-	{`nodes unequal|map\[string\]interface|apiVersion: \S+\n|\{"apiVersion"`, "(content left out)"},
+// rewordings apply to kustomize's errors, in order.
+var rewordings = []struct{ pattern, instead string }{
+	// It tries each entry as a file first, and says so even if a folder was meant.
+	{`accumulation err='accumulating resources from '[^']*': '[^']*' must resolve to a file': `, ""},
+	{`recursed accumulation of path '[^']*` + detourPrefix + `\d+': (accumulating resources: )?`, ""},
+
+	// Here it goes on to print whole resources, patches or a generator's values.
+	{" with config: `\n.*?\n`", ""},
+	{`\n\*+ Too many possible referral.*`, ""},
+	{`literal sources? .*`, "a literal is not KEY=value"},
+	{`( bytes) : .*`, "$1"},
+	{`\[patch: .*`, "an inline patch"},
+	{`(nodes unequal|map\[string\]interface|apiVersion: \S+\n|\{"apiVersion").*`, "(content left out)"},
 }
 
 // explain returns kustomize's error in terms of the user's own files, and
 // without the content of any, which may be secret.
 func explain(err error) error {
-	message := withoutDetours(err.Error())
-	for _, dump := range dumps {
-		if at := regexp.MustCompile(dump.pattern).FindStringIndex(message); at != nil {
-			message = message[:at[0]] + dump.instead
-		}
+	message := err.Error()
+	for _, r := range rewordings {
+		message = regexp.MustCompile("(?s)"+r.pattern).ReplaceAllString(message, r.instead)
 	}
-	return errors.New(strings.TrimSpace(message))
+	return errors.New(strings.TrimSpace(withoutDetours(message)))
 }

@@ -1,13 +1,16 @@
 package kustomization
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"sync"
 	_ "unsafe" // for go:linkname
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
@@ -54,6 +57,26 @@ func (h *hooks) add(code hook) *yaml.RNode {
 	name := "hook-" + strconv.Itoa(len(h.byName))
 	h.byName[name] = code
 	return yaml.MustParse(fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: %s}}", konfig.BuiltinPluginApiVersion, hookKind, name))
+}
+
+// forgetHooks takes the hooks out of the history that buildMetadata asks for.
+func forgetHooks(resources resmap.ResMap) error {
+	isHook := func(o *resource.Origin) bool { return o != nil && o.ConfiguredBy.Kind == hookKind }
+	for _, res := range resources.Resources() {
+		origin, _ := res.GetOrigin() // kustomize has read both before
+		history, _ := res.GetTransformations()
+		err := res.ClearTransformations()
+		if isHook(origin) {
+			err = errors.Join(err, res.SetOrigin(nil))
+		}
+		for _, step := range slices.DeleteFunc(history, isHook) {
+			err = errors.Join(err, res.AddTransformation(step))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // hookPlugin is a hook in the form of kustomize's plugins.

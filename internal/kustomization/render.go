@@ -8,6 +8,7 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -92,9 +93,11 @@ type builder struct {
 
 func (b *builder) build(ctx context.Context, folder string) (items []*yaml.RNode, ok bool) {
 	at := report.Place{File: folder}
-	if folder = b.flags.Sys.Abs(folder); !Is(folder) {
-		b.log.Errorf(at, "this is no folder with a kustomization.yaml; check the path, or leave out -k for plain manifests")
-		return nil, false
+	if !isAddress(folder) && !strings.HasPrefix(folder, "git@") {
+		if folder = b.flags.Sys.Abs(folder); !Is(folder) {
+			b.log.Errorf(at, "this is no folder with a kustomization.yaml; check the path, or leave out -k for plain manifests")
+			return nil, false
+		}
 	}
 	b.flags.Sys.Kustomization = folder
 	b.evaluation.options = b.options
