@@ -14,8 +14,14 @@ func TestSecretTypesAreCheckedAsTheAPIServerChecksThem(t *testing.T) {
 	s := newSite(t)
 	type texts = map[string]string
 	contents := []texts{
-		{}, {"a": "b"}, {"username": "u"}, {"password": ""}, {"tls.crt": "c"}, {"tls.crt": "", "tls.key": ""},
-		{"ssh-privatekey": ""}, {"ssh-privatekey": "k"},
+		{},
+		{"a": "b"},
+		{"username": "u"},
+		{"password": ""},
+		{"tls.crt": "c"},
+		{"tls.crt": "", "tls.key": ""},
+		{"ssh-privatekey": ""},
+		{"ssh-privatekey": "k"},
 	}
 	for _, value := range []string{"", "not json", "[]", "null", "{}", `{"a": 1e999}`, "{} {}", "\ufeff{}"} {
 		contents = append(contents, texts{".dockercfg": value}, texts{".dockerconfigjson": value})

@@ -30,7 +30,7 @@ func Open(sys system.System, root string) (*List, error) {
 		return nil, errors.New("there is no config folder to keep approvals in; set HOME or XDG_CONFIG_HOME")
 	}
 	dir := filepath.Join(config, "mintage", "allowed")
-	if repository := repositoryOf(system.WithoutLinks(root)); within(repository, dir) || within(repository, system.WithoutLinks(dir)) {
+	if repository := system.RepositoryOf(system.WithoutLinks(root)); system.Contains(repository, dir) || system.Contains(repository, system.WithoutLinks(dir)) {
 		return nil, fmt.Errorf("approvals would be read from %s, which is part of %s and may have come with it; set XDG_CONFIG_HOME to a folder outside", dir, repository)
 	}
 	return &List{dir}, nil
@@ -70,27 +70,17 @@ func (l *List) Revoke(folder string) (revoked int, above []string, err error) {
 			return revoked, nil, fmt.Errorf("reading an approval: %w", err)
 		}
 		switch approved := strings.TrimSuffix(string(content), "\n"); {
-		case within(folder, approved):
+		case system.Contains(folder, approved):
 			if err := os.Remove(path); err != nil {
 				return revoked, nil, fmt.Errorf("revoking an approval: %w", err)
 			}
 			revoked++
-		case within(approved, folder):
+		case system.Contains(approved, folder):
 			above = append(above, approved)
 		}
 	}
 	slices.Sort(above)
 	return revoked, slices.Compact(above), nil
-}
-
-// repositoryOf returns the Git work tree that folder is in, or else folder.
-func repositoryOf(folder string) string {
-	for above := range upwards(folder) {
-		if _, err := os.Lstat(filepath.Join(above, ".git")); err == nil {
-			return above
-		}
-	}
-	return folder
 }
 
 func upwards(path string) iter.Seq[string] {
@@ -99,9 +89,4 @@ func upwards(path string) iter.Seq[string] {
 			at = filepath.Dir(at)
 		}
 	}
-}
-
-func within(folder, path string) bool {
-	relative, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(relative)
 }

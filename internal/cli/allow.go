@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -17,6 +16,7 @@ import (
 	"mintage.dev/mintage/internal/kustomization"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/shell"
+	"mintage.dev/mintage/internal/system"
 )
 
 func (a *app) allowCommand() *cobra.Command {
@@ -117,7 +117,7 @@ func (a *app) approve(approvals *allow.List, folder string, requests []allow.Req
 // folderOf returns the folder for which a request is approved: the one that the
 // user named, unless the request is a base's from outside it.
 func folderOf(named string, r allow.Request) string {
-	if below, err := filepath.Rel(named, r.Dir); err == nil && filepath.IsLocal(below) {
+	if system.Contains(named, r.Dir) {
 		return named
 	}
 	return r.Dir

@@ -35,6 +35,7 @@ config file it is a kustomize exec plugin. Without either, start with "mintage r
 		a.planCommand(),
 		a.mintCommand(),
 		a.auditCommand(),
+		a.migrateCommand(),
 		a.pluginCommand(),
 		a.referencesCommand(),
 		a.schemaCommand(),

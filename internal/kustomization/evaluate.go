@@ -52,6 +52,8 @@ type evaluation struct {
 	run     func(call) ([]*yaml.RNode, error)
 	// further are configs from outside the kustomization, for the last run.
 	further []*yaml.RNode
+	// draft, if set, is built in place of the files on disk, and is not finished.
+	draft *Draft
 
 	hooks hooks
 	disk  detouredDisk
@@ -72,6 +74,9 @@ func (e *evaluation) build(folder string) (items []*yaml.RNode, err error) {
 	e.disk = detouredDisk{FileSystem: filesys.MakeFsOnDisk(), review: e.reviewHook}
 	if e.options.LocalOnly {
 		e.disk.refuse = e.fail
+	}
+	if e.draft != nil {
+		e.disk.FileSystem = e.draft.Disk
 	}
 
 	resources, err := krusty.MakeKustomizer(e.options.forKrusty()).Run(&e.disk, folder)
@@ -108,7 +113,7 @@ func (e *evaluation) reviewHook(isLast bool) string {
 				return e.fail(err)
 			}
 		}
-		if !isLast || endsWithMintage {
+		if !isLast || endsWithMintage || e.draft != nil {
 			return nil
 		}
 		return list.Append(&resource.Resource{RNode: *e.hooks.add(hook{transform: e.finish})})
@@ -124,6 +129,12 @@ func (e *evaluation) review(config *resource.Resource, isLast bool) (isMintage b
 	}
 	if config.GetApiVersion() == konfig.BuiltinPluginApiVersion {
 		return false, nil
+	}
+	if e.draft != nil {
+		if generate := e.draft.StandIn(config.Copy()); generate != nil {
+			config.RNode = *e.hooks.add(hook{generate: e.generatorHook(generate, nil)})
+			return false, nil
+		}
 	}
 	function, err := runtimeutil.GetFunctionSpec(&config.RNode)
 	if err != nil {
@@ -158,18 +169,10 @@ func namesMintage(function *runtimeutil.FunctionSpec) bool {
 // kustomization asks for buildMetadata.
 func (e *evaluation) hookFor(c call, origin *resource.Origin) hook {
 	return hook{
-		generate: func(folder string) (resmap.ResMap, error) {
+		generate: e.generatorHook(func(folder string) ([]*yaml.RNode, error) {
 			c.folder, c.generates = folder, true
-			items, err := e.run(c)
-			if err != nil {
-				return nil, e.fail(err)
-			}
-			made, err := asGenerated(items)
-			if err != nil {
-				return nil, err
-			}
-			return made, made.AddOriginAnnotation(origin)
-		},
+			return e.run(c)
+		}, origin),
 		transform: func(folder string, resources resmap.ResMap) error {
 			c.folder = folder
 			if err := e.transform(c, resources); err != nil || origin == nil {
@@ -177,6 +180,20 @@ func (e *evaluation) hookFor(c call, origin *resource.Origin) hook {
 			}
 			return resources.AddTransformerAnnotation(origin)
 		},
+	}
+}
+
+func (e *evaluation) generatorHook(generate Generator, origin *resource.Origin) func(string) (resmap.ResMap, error) {
+	return func(folder string) (resmap.ResMap, error) {
+		items, err := generate(folder)
+		if err != nil {
+			return nil, e.fail(err)
+		}
+		made, err := asGenerated(items)
+		if err != nil {
+			return nil, err
+		}
+		return made, made.AddOriginAnnotation(origin)
 	}
 }
 

@@ -102,5 +102,8 @@ func (p *hookPlugin) Config(helpers *resmap.PluginHelpers, config []byte) error 
 func (p *hookPlugin) Generate() (resmap.ResMap, error) { return p.hook.generate(p.folder) }
 
 func (p *hookPlugin) Transform(resources resmap.ResMap) error {
+	if p.hook.transform == nil {
+		return errors.New("a generator's config is listed as a transformer")
+	}
 	return p.hook.transform(p.folder, resources)
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"mintage.dev/mintage/internal/engine"
@@ -44,6 +45,31 @@ func Render(ctx context.Context, flags job.Job, folder string, o Options, log *r
 		stores.Close()
 		return nil
 	}
+}
+
+// A Draft is a state of the files that need not be on disk yet.
+type Draft struct {
+	// Disk is what kustomize reads. Mintage's own sources still come from the real one.
+	Disk filesys.FileSystem
+	// StandIn returns a generator to run in place of another program's config, or nil.
+	StandIn func(config *yaml.RNode) Generator
+	// Stores is a dry batch with the draft's values.
+	Stores *store.Batch
+}
+
+// A Generator returns the objects that a config makes in a kustomization's folder.
+type Generator func(folder string) ([]*yaml.RNode, error)
+
+// Try returns what "kustomize build" would print for a draft, without the last
+// run that Render adds. It returns nil after logging an error.
+func Try(ctx context.Context, flags job.Job, folder string, o Options, draft Draft, log *report.Log) []*yaml.RNode {
+	flags.Preview = true
+	b := builder{flags: flags, options: o, group: engine.Group{Stores: draft.Stores}, evaluation: evaluation{draft: &draft}}
+	items, ok := b.build(ctx, folder)
+	if log.Add(b.log.Problems()...); !ok {
+		return nil
+	}
+	return items
 }
 
 // A Config is one that a build runs.

@@ -140,15 +140,15 @@ func TestABuildStoresAllOrNothing(t *testing.T) {
 	}
 }
 
-func TestAPreviewNamesTheFinalObjectsAndTheirUsers(t *testing.T) {
+func TestAPreviewNamesTheFinalObjects(t *testing.T) {
 	tr := newTree(t, twoStores)
 	tr.job.Preview = true
 	plan := tr.plan("prod")
 	var got []string
 	for _, o := range plan.Objects {
-		got = append(got, fmt.Sprint(o.Resource, o.Keys, o.Users))
+		got = append(got, fmt.Sprint(o.Resource, o.Keys))
 	}
-	if want := []string{"Secret shop/p-db [P Q] [Deployment shop/p-web]", "Secret shop/p-one [P] []"}; !reflect.DeepEqual(got, want) {
+	if want := []string{"Secret shop/p-db [P Q]", "Secret shop/p-one [P]"}; !reflect.DeepEqual(got, want) {
 		t.Errorf("got the objects %q, want %q", got, want)
 	}
 	if len(plan.Values) != 3 {

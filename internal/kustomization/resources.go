@@ -41,7 +41,7 @@ func asGenerated(items []*yaml.RNode) (resmap.ResMap, error) {
 	made := resmap.New()
 	for _, item := range items {
 		res := &resource.Resource{RNode: *item}
-		if takeAnnotation(item, naming.AnnotationNeedsHash) == "true" {
+		if needsHash, _ := strconv.ParseBool(takeAnnotation(item, naming.AnnotationNeedsHash)); needsHash {
 			res.EnableHashSuffix()
 		}
 		res.SetBehavior(types.NewGenerationBehavior(takeAnnotation(item, naming.AnnotationBehavior)))

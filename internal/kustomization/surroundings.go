@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -58,7 +57,7 @@ func (c call) job(flags job.Job, o Options) (job.Job, error) {
 	if j.Store == "" && isAddress(said.Store) && !trusted {
 		return j, errors.New("its annotation names a store that is no folder; name it yourself with --store, or add --enable-exec")
 	}
-	if j.Root == "" && said.Root != "" && !trusted && !o.LoadAnywhere && !isWithin(j.Sys.Abs(said.Root), repositoryOf(c.folder)) {
+	if j.Root == "" && said.Root != "" && !trusted && !o.LoadAnywhere && !isWithin(j.Sys.Abs(said.Root), system.RepositoryOf(c.folder)) {
 		return j, fmt.Errorf("its annotation would let it read the files in %s; if you trust it, add --load-restrictor LoadRestrictionsNone", j.Sys.Abs(said.Root))
 	}
 	j.Store, j.Root = cmp.Or(j.Store, said.Store), cmp.Or(j.Root, said.Root)
@@ -163,17 +162,6 @@ func absolute(sys system.System, path string) string {
 	return sys.Abs(path)
 }
 
-// repositoryOf returns the top of the Git checkout that holds a folder, or else the folder.
-func repositoryOf(folder string) string {
-	for top := folder; top != filepath.Dir(top); top = filepath.Dir(top) {
-		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
-			return top
-		}
-	}
-	return folder
-}
-
 func isWithin(path, folder string) bool {
-	below, err := filepath.Rel(folder, system.WithoutLinks(path))
-	return err == nil && filepath.IsLocal(below)
+	return system.Contains(folder, system.WithoutLinks(path))
 }

@@ -60,6 +60,15 @@ func Prepare(dir string, items []*yaml.RNode) (*Update, error) {
 	return u, nil
 }
 
+// Files returns the content of the files that Apply would write, by their paths.
+func (u *Update) Files() map[string][]byte {
+	files := map[string][]byte{}
+	for _, f := range u.write {
+		files[filepath.Join(u.dir, f.name)] = f.content
+	}
+	return files
+}
+
 func inTheWay(dir, name string) error {
 	return fmt.Errorf("%s is in the way, and Mintage did not write it; move it away, or choose another --output-dir", filepath.Join(dir, name))
 }

@@ -99,4 +99,15 @@ func (f *File) AgeRecipients() []string {
 	return sortedSet(recipients)
 }
 
+// NeedsSeveralKeys reports whether the file has key groups, so that one recipient
+// alone may not open it.
+func (f *File) NeedsSeveralKeys() bool {
+	return slices.ContainsFunc(f.metadata, func(m field) bool { return strings.HasPrefix(m.path, "key_groups__list_1") })
+}
+
+// HasOtherKeys reports whether a PGP key or a key service opens the file too.
+func (f *File) HasOtherKeys() bool {
+	return len(f.Needs()) > 0 || slices.ContainsFunc(f.metadata, func(m field) bool { return pathParts.FindStringSubmatch(m.path)[2] == "pgp" })
+}
+
 func sortedSet(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }

@@ -148,3 +148,20 @@ func WithoutLinks(path string) string {
 	}
 	return path
 }
+
+// RepositoryOf returns the Git work tree that a folder is in, or else the folder.
+func RepositoryOf(folder string) string {
+	for top := folder; ; top = filepath.Dir(top) {
+		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
+			return top
+		} else if top == filepath.Dir(top) {
+			return folder
+		}
+	}
+}
+
+// Contains reports whether a path is a folder or lies below it, going by their names.
+func Contains(folder, path string) bool {
+	rest, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(rest)
+}

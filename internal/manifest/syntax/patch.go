@@ -32,6 +32,9 @@ func patch(doc Document, root *yaml.Node, f format) (string, bool) {
 	var out strings.Builder
 	done := 0
 	for _, e := range p.edits {
+		if lines, ok := strings.CutPrefix(e.text, "\n"); ok && e.start < done {
+			e.text = lines + "\n" // the line that it was to follow is gone, with its break
+		}
 		out.WriteString(p.text[done:max(done, e.start)])
 		out.WriteString(e.text)
 		done = max(done, e.end)
