@@ -113,8 +113,6 @@ type builder struct {
 	evaluation evaluation
 	group      engine.Group
 	log        report.Log
-	// changed are the default stores of the runs that changed a value.
-	changed []string
 }
 
 func (b *builder) build(ctx context.Context, folder string) (items []*yaml.RNode, ok bool) {
@@ -134,7 +132,7 @@ func (b *builder) build(ctx context.Context, folder string) (items []*yaml.RNode
 	case errors.Is(err, errLogged):
 	case err != nil:
 		b.log.Errorf(at, "%v", err)
-	case slices.ContainsFunc(b.changed, b.isInClone):
+	case slices.ContainsFunc(b.group.Stores.Changed(), b.isInClone):
 		b.log.Errorf(at, "a remote base would mint into its own checkout, which is thrown away, so every render would make new values; name a store with --store")
 	}
 	return items, !b.log.Failed()
@@ -158,9 +156,6 @@ func (b *builder) run(ctx context.Context, c call) ([]*yaml.RNode, error) {
 	part := b.group.Render(ctx, j, &log)
 	if part == nil {
 		return nil, cmp.Or(ctx.Err(), errLogged)
-	}
-	if dir, _ := store.Locate(store.Options{Sys: j.Sys, Dir: j.Store, Root: j.RootDir()}); len(part.Values) > 0 && !isAddress(j.Store) {
-		b.changed = append(b.changed, dir)
 	}
 	return part.Items, nil
 }

@@ -77,6 +77,11 @@ func (b *Batch) Commit(ctx context.Context) error {
 	return nil
 }
 
+// Changed returns the stores that the batch would write to: for a folder, its path.
+func (b *Batch) Changed() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(b.held)), func(name string) bool { return len(b.held[name].changes) == 0 })
+}
+
 // Close releases the stores. What was not committed is dropped.
 func (b *Batch) Close() {
 	for _, h := range b.held {
