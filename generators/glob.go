@@ -33,7 +33,7 @@ func (f *Files) match(dir, written, base, pattern string) ([]string, error) {
 	if strings.Contains(pattern, "**") {
 		options = append(options, doublestar.WithNoFollow()) // as in a shell: links may form a loop
 	}
-	folder := confinedFolder{f, f.abs(dir, base)}
+	folder := confinedFolder{f, f.abs(dir, base), pattern}
 	names, err := doublestar.Glob(folder, pattern, options...)
 	if errors.Is(err, doublestar.ErrBadPattern) {
 		return nil, fmt.Errorf("%q is neither a file nor a valid glob; check its brackets and braces", written)
@@ -56,8 +56,9 @@ func (f *Files) match(dir, written, base, pattern string) ([]string, error) {
 
 // confinedFolder lets a glob list a folder under the rules of Files.
 type confinedFolder struct {
-	files *Files
-	abs   string
+	files   *Files
+	abs     string
+	pattern string
 }
 
 func (c confinedFolder) Open(name string) (fs.File, error) {
@@ -79,8 +80,13 @@ func (c confinedFolder) ReadDir(name string) ([]fs.DirEntry, error) {
 		return nil, err
 	}
 	// Opening a pipe to list it would wait for a writer.
-	if info, err := c.files.handle.Stat(at.target); err != nil || !info.IsDir() {
+	info, err := c.files.handle.Stat(at.target)
+	if err != nil || !info.IsDir() {
 		return nil, err
 	}
-	return fs.ReadDir(c.files.handle.FS(), filepath.ToSlash(at.target))
+	l, err := c.files.list(at.target, info.ModTime())
+	if err != nil {
+		return nil, err
+	}
+	return l.candidates(c.pattern), nil
 }

@@ -24,6 +24,7 @@ type Files struct {
 	root        string // absolute, as given
 	missingHint string
 	used        map[string]bool
+	listings    map[string]*listing // by their folders, free of links
 
 	realRoot string // free of links; set with handle
 	handle   *os.Root
@@ -35,7 +36,7 @@ func OpenFiles(root, missingHint string) *Files {
 	if abs, err := filepath.Abs(root); err == nil {
 		root = abs
 	}
-	return &Files{root: root, missingHint: missingHint, used: map[string]bool{}}
+	return &Files{root: root, missingHint: missingHint, used: map[string]bool{}, listings: map[string]*listing{}}
 }
 
 // Used returns the slash paths, relative to the root, of every file read as a
