@@ -3,7 +3,6 @@ package input
 import (
 	"cmp"
 	"path"
-	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -135,10 +134,19 @@ func (res *Resource) Rename(name string) {
 // IsLive reports whether the resource is bound for a cluster.
 func (res *Resource) IsLive() bool { return res.Role == RoleManifest && !res.Removed }
 
-// HasKey reports whether an object that holds data has a key.
-func (res *Resource) HasKey(key string) bool {
-	return res.Field("spec", "encryptedData", key) != nil ||
-		slices.ContainsFunc(DataFields, func(field string) bool { return res.Field(field, key) != nil })
+// Keys returns the set of keys of an object that holds data.
+func (res *Resource) Keys() map[string]bool {
+	keys := map[string]bool{}
+	add := func(path ...string) {
+		for key := range node.Fields(res.Field(path...)) {
+			keys[key] = true
+		}
+	}
+	add("spec", "encryptedData")
+	for _, field := range DataFields {
+		add(field)
+	}
+	return keys
 }
 
 // IsSealed reports whether the resource's data is ciphertext.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/build"
@@ -38,16 +39,18 @@ func (g Guard) check(o *build.Object, previous *input.Resource, log *report.Log)
 	if g.Store == nil || o.Incomplete || previous.HoldsDummies() {
 		return
 	}
+	keys := previous.Keys()
+	content := sync.OnceValue(func() naming.Content { return naming.ContentOf(previous.Doc) })
 	for _, m := range o.Makers {
 		for _, value := range m.Values {
-			if !value.Minted || len(value.Stored) == 0 || !previous.HasKey(value.Key) {
+			if !value.Minted || len(value.Stored) == 0 || !keys[value.Key] {
 				continue
 			}
 			switch id := value.Stored[0]; {
 			case !g.Store.Known(id):
 				log.Errorf(value.At, "%s holds a value for %s, but this store has never known one; use the store that made it, "+
 					"adopt it with %s, or delete that file to mint anew", previous.File, value.Key, g.importCommand(m.Generator, previous))
-			case !g.replacesUnheld(o, value, previous):
+			case previous.IsSealed(), !g.replacesUnheld(o, value, content()):
 			case slices.ContainsFunc(g.Store.Minted(), func(minted store.ID) bool { return minted.Normal() == id.Normal() }):
 				log.Errorf(value.At, "%s holds a value for %s that this store has never held, so the store may be out of date; use the newer one, "+
 					"adopt the value with %s, or delete that file to mint anew", previous.File, value.Key, g.importCommand(m.Generator, previous, "--force"))
@@ -62,12 +65,9 @@ func (g Guard) check(o *build.Object, previous *input.Resource, log *report.Log)
 
 // replacesUnheld reports whether a stored value goes where the package has one
 // that the store is sure not to have made.
-func (g Guard) replacesUnheld(o *build.Object, value generators.Value, previous *input.Resource) bool {
-	if previous.IsSealed() {
-		return false
-	}
+func (g Guard) replacesUnheld(o *build.Object, value generators.Value, previous naming.Content) bool {
 	now, _ := build.ValueOf(o.Content, value.Key)
-	was, _ := build.ValueOf(naming.ContentOf(previous.Doc), value.Key)
+	was, _ := build.ValueOf(previous, value.Key)
 	id := value.Stored[0]
 	return !bytes.Equal(now, was) && g.Store.NeverHeld(id, was) && !g.Store.NeverHeld(id, now)
 }
@@ -97,8 +97,9 @@ func (g Guard) importCommand(maker *input.Generator, secret *input.Resource, fla
 	if namespace := input.Effective(maker.Namespace); namespace != input.Effective(secret.Namespace) {
 		words = append(words, "-n", namespace)
 	}
+	keys := secret.Keys()
 	for _, rotation := range maker.Rotate {
-		if secret.HasKey(rotation.Key) {
+		if keys[rotation.Key] {
 			words = append(words, "--token", rotation.Key+"="+rotation.Token)
 		}
 	}

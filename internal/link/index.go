@@ -4,7 +4,6 @@ package link
 
 import (
 	"iter"
-	"slices"
 
 	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/lineage"
@@ -23,7 +22,9 @@ type Index struct {
 type user struct {
 	*input.Resource
 	found refs.Found
-	spots []spot
+	spots []*spot
+	// spotAt has the spots by their paths.
+	spotAt map[string]*spot
 	// damagedMemo says that the spots of earlier runs could not be read.
 	damagedMemo bool
 
@@ -31,7 +32,7 @@ type user struct {
 	uses []use
 	// strangers are the objects that it names and the run didn't generate, by
 	// kind and name alone.
-	strangers []input.Address
+	strangers map[input.Address]bool
 }
 
 // use is a reference to a generated object.
@@ -57,7 +58,7 @@ func newUser(res *input.Resource, table *refs.Table) *user {
 	u := &user{Resource: res}
 	if res.IsLive() && !u.skipsReferences() {
 		u.found = table.Find(res.Doc)
-		u.spots = u.findSpots()
+		u.findSpots()
 	}
 	return u
 }
@@ -120,9 +121,12 @@ func (u *user) addressOf(ref refs.Ref) input.Address {
 }
 
 func (u *user) addStranger(kind, name string) {
-	u.strangers = append(u.strangers, input.Address{Kind: kind, Name: name})
+	if u.strangers == nil {
+		u.strangers = map[input.Address]bool{}
+	}
+	u.strangers[input.Address{Kind: kind, Name: name}] = true
 }
 
 func (u *user) hasStranger(kind, name string) bool {
-	return slices.Contains(u.strangers, input.Address{Kind: kind, Name: name})
+	return u.strangers[input.Address{Kind: kind, Name: name}]
 }

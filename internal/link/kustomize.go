@@ -76,8 +76,8 @@ func warnOfHidden(users []*user, hidden map[string]*lineage.Named, log *report.L
 		if len(hidden) == 0 || !isCustom || u.skipsReferences() {
 			continue
 		}
-		for path, text := range scalarsOf(u.Doc) {
-			if o := hidden[text]; o != nil && !strings.HasPrefix(path, "metadata.") && !strings.Contains(strings.ToLower(path), "labels") {
+		for ref := range refs.Scalars(u.Doc) {
+			if o, path := hidden[ref.Value()], ref.Path(); o != nil && !strings.HasPrefix(path, "metadata.") && !strings.Contains(strings.ToLower(path), "labels") {
 				log.Warnf(u.AtField(path), `kustomize's "configurations" don't apply to %s, since a Role or skip-references keeps its plain name; `+
 					`if this field names it, add a "references:" row to the config`, o)
 			}

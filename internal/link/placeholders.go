@@ -2,6 +2,7 @@ package link
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	"mintage.dev/mintage/internal/lineage"
@@ -26,13 +27,36 @@ type placeholder struct {
 	filled bool
 }
 
-func (u *user) findSpots() []spot {
-	var spots []spot
-	for _, ref := range u.found.Placeholders {
-		placeholders, ok := parsePlaceholders(ref.Value())
-		spots = append(spots, spot{ref, placeholders, !ok})
+// add puts a placeholder in its place, unless it overlaps another.
+func (s *spot) add(p placeholder) bool {
+	i := sort.Search(len(s.placeholders), func(i int) bool { return s.placeholders[i].end > p.start })
+	if i < len(s.placeholders) && s.placeholders[i].start < p.end {
+		return false
 	}
-	return u.recallSpots(spots)
+	s.placeholders = slices.Insert(s.placeholders, i, p)
+	return true
+}
+
+func (u *user) findSpots() {
+	for _, ref := range u.found.Placeholders {
+		s := u.spotFor(ref)
+		placeholders, ok := parsePlaceholders(ref.Value())
+		s.placeholders, s.malformed = placeholders, !ok
+	}
+	u.recallSpots()
+}
+
+// spotFor returns the spot of a string, which it adds if there is none yet.
+func (u *user) spotFor(ref refs.Ref) *spot {
+	path := ref.Path()
+	if u.spotAt == nil {
+		u.spotAt = map[string]*spot{}
+	}
+	if u.spotAt[path] == nil {
+		u.spotAt[path] = &spot{ref: ref}
+		u.spots = append(u.spots, u.spotAt[path])
+	}
+	return u.spotAt[path]
 }
 
 func parsePlaceholders(text string) (found []placeholder, ok bool) {
@@ -61,10 +85,6 @@ func parseTarget(text string) (kind, name string, ok bool) {
 		}
 	}
 	return "", "", false
-}
-
-func (u *user) hasSpotAt(path string) bool {
-	return slices.ContainsFunc(u.spots, func(s spot) bool { return s.ref.Path() == path })
 }
 
 // fillSpots replaces placeholders with final names.

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"mintage.dev/mintage/internal/build"
-	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/refs"
 )
@@ -26,12 +25,20 @@ func (u *user) markRestarts() {
 		}
 		for key := range template.Annotations(u.Doc) {
 			// Another run may have set the mark, for an object that this one doesn't see.
-			isFor := func(at input.Address) bool { return naming.Restart(at.Kind, at.Name, "").Key == key }
-			if _, ok := due[key]; !ok && naming.IsRestart(key) && !slices.ContainsFunc(u.strangers, isFor) {
+			if _, ok := due[key]; !ok && naming.IsRestart(key) && !u.restartsForStranger(key) {
 				template.RemoveAnnotation(u.Doc, key)
 			}
 		}
 	}
+}
+
+func (u *user) restartsForStranger(key string) bool {
+	for at := range u.strangers {
+		if naming.Restart(at.Kind, at.Name, "").Key == key {
+			return true
+		}
+	}
+	return false
 }
 
 func isIn(ref refs.Ref, template refs.Template) bool {

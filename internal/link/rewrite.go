@@ -29,6 +29,7 @@ func (g *Graph) add(u *user, o *lineage.Named, ref refs.Ref) {
 type rewriter struct {
 	graph   *Graph
 	catalog input.Catalog[*lineage.Named]
+	keysOf  map[*lineage.Named]map[string]bool
 	host    host.Traits
 	log     *report.Log
 }
@@ -38,6 +39,7 @@ type rewriter struct {
 func Rewrite(index *Index, resources []*input.Resource, objects []*lineage.Named, h host.Traits, log *report.Log) *Graph {
 	graph := &Graph{objects: objects, users: index.usersOf(resources), usersOf: map[*lineage.Named][]*user{}}
 	r := rewriter{graph: graph, catalog: make(input.Catalog[*lineage.Named], 2*len(objects)), host: h, log: log}
+	r.keysOf = map[*lineage.Named]map[string]bool{}
 	r.catalog.Add(objects...)
 
 	var strays []stray

@@ -19,7 +19,7 @@ const plainNameAdvice = "give it a plain name with disableNameSuffixHash"
 func (r rewriter) warnOfSuspects(u *user) {
 	for _, ref := range u.found.Suspects {
 		// A placeholder has made the hashed name, and keeps it current.
-		if _, _, isHashed := naming.Split(ref.Name); u.hasSpotAt(ref.Path()) && (isHashed || !ref.NoRow) {
+		if _, _, isHashed := naming.Split(ref.Name); u.spotAt[ref.Path()] != nil && (isHashed || !ref.NoRow) {
 			continue
 		}
 		o := r.missedBy(u, ref)

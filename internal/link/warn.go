@@ -126,10 +126,17 @@ func (r rewriter) warnOfMissingKeys(u *user, ref refs.Ref, o *lineage.Named) {
 		return
 	}
 	for _, key := range ref.Keys {
-		if !key.Optional && !o.Item.HasKey(key.Name) {
+		if !key.Optional && !r.hasKey(o, key.Name) {
 			r.log.Warnf(u.AtField(key.Path), "%s has no key %s; add it, correct the key, or mark the reference optional", o, key.Name)
 		}
 	}
+}
+
+func (r rewriter) hasKey(o *lineage.Named, key string) bool {
+	if r.keysOf[o] == nil {
+		r.keysOf[o] = o.Item.Keys()
+	}
+	return r.keysOf[o][key]
 }
 
 func (r rewriter) reportAmbiguous(u *user, ref refs.Ref, candidates []*lineage.Named) {

@@ -35,6 +35,9 @@ func (s step) writtenIn(parent *yaml.Node) *yaml.Node {
 	case parent.Kind == yaml.SequenceNode && s.index >= 0 && s.index < len(parent.Content):
 		return parent.Content[s.index]
 	case parent.Kind == yaml.MappingNode && s.index == byKey:
+		if i := 2 * s.entry; i+1 < len(parent.Content) && node.Resolve(parent.Content[i]).Value == s.key {
+			return parent.Content[i+1]
+		}
 		for i := 0; i+1 < len(parent.Content); i += 2 {
 			if node.Resolve(parent.Content[i]).Value == s.key {
 				return parent.Content[i+1]

@@ -14,6 +14,9 @@ type path []step
 type step struct {
 	key   string
 	index int
+	// entry is the position at which a walk met the key in its mapping. It
+	// spares a search, unless the mapping has changed since.
+	entry int
 }
 
 // The values of step.index that are no position.

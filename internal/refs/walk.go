@@ -108,9 +108,9 @@ func (w *walker) mapping(n *yaml.Node, c cursor) {
 		c.shape = w.table.start(shapedPodSpec)
 		w.noteTemplate()
 	}
-	for key, value := range node.Fields(n) {
-		if below, ok := w.field(key, c); ok {
-			w.enter(n, keyStep(key), value, below)
+	for next, value := range fieldsOf(n) {
+		if below, ok := w.field(next.key, c); ok {
+			w.enter(n, next, value, below)
 		}
 	}
 	w.templateDepth = outerDepth
