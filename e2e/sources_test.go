@@ -34,6 +34,7 @@ var everySource = []sourceSample{
 	{"template", `{DSN: {pattern: "db://{p}", secretRef: {p: PASSWORD}}}`, "DSN", true},
 	{"bash", `{SUM: {exec: 'echo $P | cksum', secretRef: {P: PASSWORD}}}`, "SUM", true},
 	{"cert", "{hosts: [db.test], caRef: ca}", "tls.crt", false},
+	{"keystore", "{key.p12: {cert: db, password: PASSWORD}}", "key.p12", true},
 	{"supplied", "[VENDOR]", "VENDOR", false},
 	{"random", "{ID: uuid}", "ID", false},
 	{"hash", "{HASH: {of: PASSWORD, algorithm: scram-sha-256}}", "HASH", true},

@@ -5,6 +5,7 @@ import (
 
 	"mintage.dev/mintage/internal/caroot"
 	"mintage.dev/mintage/internal/mint"
+	"mintage.dev/mintage/internal/spec"
 )
 
 // caRoot is mkcert's CA: a caroot.Folder, or a draft that is yet to be saved there.
@@ -16,18 +17,28 @@ type caRoot interface {
 // caRootCert reads CAROOT on every run and stores nothing: the CA is mkcert's,
 // and belongs to the machine.
 func caRootCert(t *task) (value, error) {
+	v, path, err := readCARoot(t)
+	checkCARootEnd(t, path)
+	return v, err
+}
+
+func readCARoot(t *task) (value, mint.Chain, error) {
 	root, err := needCARoot(t)
 	if err != nil {
-		return value{}, err
+		return value{}, nil, err
 	}
 	data, ca, err := root.Cert()
-	if err != nil {
-		return value{}, err
+	return plain(data), ca.Chain, err
+}
+
+func checkCARootEnd(t *task, path mint.Chain) {
+	if path == nil {
+		return
 	}
-	if ending := t.ending(ca.Cert); ending != "" {
-		t.warnf("the CA in %s %s; move that folder away to get a new one, and rotate what it signed", root, ending)
+	if due := ending(t.Sys.Now(), path.End(), expiryNotice); due != "" {
+		folder, _ := caroot.Find(t.Sys) // the CA was read from there
+		t.warnf("the CA in %s %s; move that folder away to get a new one, and rotate what it signed", folder, due)
 	}
-	return plain(data), nil
 }
 
 func caRootIssuer(t *task) issuer {
@@ -40,11 +51,12 @@ func caRootIssuer(t *task) issuer {
 	}}
 	// Without a CA to compare it with, a stored leaf is served as it is.
 	if draft := t.Memory.caRoot; draft != nil {
-		from.cert = draft.Signer.Cert
+		from.path = draft.Signer.Chain
 	} else if folder, err := caroot.Find(t.Sys); err == nil {
 		_, ca, _ := folder.Cert()
-		from.cert = ca.Cert
+		from.path = ca.Chain
 	}
+	checkCARootEnd(t, from.path)
 	return from
 }
 
@@ -60,6 +72,6 @@ func needCARoot(t *task) (caRoot, error) {
 	if t.Frozen {
 		return nil, fmt.Errorf("a CA would have to be made in %s, and the run is frozen; set CAROOT to mkcert's folder, or run \"mintage mint\"", folder)
 	}
-	t.Memory.caRoot, err = folder.Draft(t.Sys, func() ([]byte, error) { return t.newKey(keyField{string(folder), mint.CAKey}) })
+	t.Memory.caRoot, err = folder.Draft(t.Sys, func() ([]byte, error) { return t.newKey(keyField{string(folder), mint.CertKey(spec.RSA, true)}) })
 	return t.Memory.caRoot, err
 }

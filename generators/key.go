@@ -3,6 +3,7 @@ package generators
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"mintage.dev/mintage/internal/mint"
 	"mintage.dev/mintage/internal/spec"
@@ -25,9 +26,18 @@ func keyEntry(k *spec.PrivateKey) entry {
 		if key.Kind != field.kind && !private.Minted {
 			t.drifted(private.ID, fmt.Sprintf("is %s, not %s", key.Kind, field.kind))
 		}
+		if key.Kind.Algorithm == spec.Ed25519 && key.Kind.Encoding == spec.PKCS8 && isForSSH(k.Key) {
+			t.warnf("OpenSSH 9.2 and other versions can't load an Ed25519 key in PKCS#8; write encoding: openssh, and if the key is already stored, rotate it")
+		}
 		t.emit(k.Key, valueOf(private))
 		return cmp.Or(emitPublic(t, k.PublicKey, private, key, (*mint.Key).Public), emitPublic(t, k.JWKS, private, key, (*mint.Key).JWKSet))
 	}}
+}
+
+// isForSSH goes by the names that OpenSSH and Kubernetes give a key's file.
+func isForSSH(key string) bool {
+	key = strings.ToLower(key)
+	return strings.Contains(key, "ssh") || strings.HasPrefix(key, "id_")
 }
 
 func fieldOf(k spec.PrivateKey) keyField {

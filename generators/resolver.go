@@ -24,6 +24,7 @@ type Resolver struct {
 	sets    []*taskSet
 	secrets map[store.ID][]*taskSet // by name and namespace
 	waiting []*task                 // each for the next one
+	levels  map[store.ID]int        // see levelsBelow
 	ahead   []*task                 // those whose slow keys are yet to be ordered
 }
 
@@ -107,6 +108,9 @@ func (t *task) lookup(id store.ID) (value, error) {
 	found, err := t.Store.Get(id)
 	if err == nil && len(found.Bytes) == 0 && found.Source != envSource {
 		err = fmt.Errorf("the stored value of %s is empty; restore its file, or delete that and render the config that mints it", id)
+	}
+	if err == nil && id.Key == spec.CACertKey {
+		return withOtherCA(t, valueOf(found), false)
 	}
 	return valueOf(found), err
 }

@@ -17,7 +17,7 @@ import (
 // distribution returns the distribute field of the last generator that has one, or nil.
 func (o *Object) distribution() *spec.Distribute {
 	for _, m := range slices.Backward(o.Makers) {
-		if m.Distribute != nil && !o.IsCopy {
+		if m.Distribute != nil && o.CopyOf == nil {
 			return m.Distribute
 		}
 	}
@@ -60,7 +60,7 @@ func (o *Object) copyAs(id input.Identity, content naming.Content) *Object {
 	maps.DeleteFunc(annotations, func(key, _ string) bool { return manifest.IsHostAnnotation(key) })
 	return &Object{
 		Identity: id, Makers: o.Makers, Content: content, Labels: maps.Clone(o.Labels), Annotations: annotations,
-		Immutable: o.Immutable, Withheld: o.Withheld, Incomplete: o.Incomplete, IsCopy: true,
+		Immutable: o.Immutable, Withheld: o.Withheld, Incomplete: o.Incomplete, CopyOf: o,
 	}
 }
 
@@ -69,7 +69,7 @@ func distributedContent(source *Object, d *spec.Distribute, log *report.Log) nam
 		return source.Content
 	}
 	for i, key := range d.Keys {
-		if _, ok := ValueOf(source.Content, key); !ok && !source.Incomplete && !source.Withheld {
+		if _, ok := ValueOf(source.Content, key); !ok && !source.Incomplete && !source.Withheld && source.Sealed == nil {
 			log.Errorf(d.At.Child("keys").Index(i), "%s has no key %s; its keys are %s", source, key, strings.Join(KeysOf(source.Content), ", "))
 		}
 	}
@@ -81,8 +81,24 @@ func distributedContent(source *Object, d *spec.Distribute, log *report.Log) nam
 		}
 		return chosen
 	}
-	return naming.Content{Kind: source.Kind, Data: only(source.Content.Data), BinaryData: only(source.Content.BinaryData)}
+	whole := source.Content
+	return naming.Content{Kind: whole.Kind, Type: typeWith(source, d.Keys), Data: only(whole.Data), BinaryData: only(whole.BinaryData), StringData: only(whole.StringData)}
 }
+
+// typeWith returns the type of a copy that has only these keys.
+func typeWith(source *Object, keys []string) string {
+	part := naming.TypedSecret{Type: source.Content.Type, Data: map[string][]byte{}, Annotations: source.Annotations}
+	for _, key := range keys {
+		part.Data[key] = nil
+	}
+	if len(part.Lacks()) > 0 {
+		return emptyContent(source.Kind).Type
+	}
+	return part.Type
+}
+
+// CopiedKeys returns the keys that a copy was limited to, or nil.
+func (o *Object) CopiedKeys() []string { return input.SortedSet(o.CopyOf.distribution().Keys) }
 
 // destinations returns the namespaces that get a copy in this render.
 func destinations(d *spec.Distribute, resources []*input.Resource, h host.Traits, log *report.Log) []string {

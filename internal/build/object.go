@@ -41,8 +41,8 @@ type Object struct {
 	Incomplete bool
 	// HostMerges says that it is half of a merge that kustomize will do.
 	HostMerges bool
-	// IsCopy says that it is distributed from another object.
-	IsCopy bool
+	// CopyOf is the object that it is distributed from, or nil.
+	CopyOf *Object
 }
 
 // Maker is a generator with the values that it gave.

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"mintage.dev/mintage/internal/input"
-	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/report"
 )
 
@@ -56,11 +55,7 @@ func Place(objects []*Object, existing []*input.Existing, wants iter.Seq2[*input
 		case 1:
 			o.Namespace = homes[o][namespaces[0]]
 		default:
-			advice := "use distribute to give each a copy"
-			if o.Kind == naming.Secret {
-				advice = "distribute is for ConfigMaps only, so add a generator for each that takes the values by secretRef"
-			}
-			log.Errorf(o.At, "%s has no namespace, and its users are in several (%s); %s", o, strings.Join(namespaces, ", "), advice)
+			log.Errorf(o.At, "%s has no namespace, and its users are in several (%s); use distribute to give each a copy", o, strings.Join(namespaces, ", "))
 			o.Withheld = true // so that it causes no further errors
 		}
 	}

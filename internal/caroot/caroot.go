@@ -69,7 +69,7 @@ func (f Folder) Cert() ([]byte, mint.CA, error) {
 	if err != nil {
 		return nil, mint.CA{}, fmt.Errorf("%s %w; restore it, or set CAROOT to another folder", f.path(certFile), err)
 	}
-	return data, mint.CA{Cert: certs[0]}, nil
+	return data, mint.CA{Chain: certs.Path()}, nil
 }
 
 // CA returns the CA with its key.
@@ -81,7 +81,7 @@ func (f Folder) CA() (mint.CA, error) {
 	if ca.Key, err = f.key(); err != nil {
 		return ca, err
 	}
-	if !ca.Key.Matches(ca.Cert) {
+	if !ca.Key.Matches(ca.Chain[0]) {
 		return ca, fmt.Errorf("%s is not the key of %s; restore the pair, or set CAROOT to another folder", f.path(keyFile), certFile)
 	}
 	return ca, nil
@@ -125,7 +125,7 @@ func (f Folder) Draft(sys system.System, newKey func() ([]byte, error)) (d *Draf
 	if err != nil {
 		return nil, err
 	}
-	d.Signer.Cert = certs[0]
+	d.Signer.Chain = certs
 	return d, nil
 }
 

@@ -54,7 +54,7 @@ func TestOfRunsThatRaceOneCreatesTheCA(t *testing.T) {
 		t.Fatal(err)
 	}
 	for i, d := range drafts {
-		if won := d.Signer.Cert.Equal(saved.Cert); won != (errs[i] == nil) {
+		if won := d.Signer.Chain.Has(saved.Chain[0]); won != (errs[i] == nil) {
 			t.Errorf("draft %d: is in the folder: %t; Save: %v", i, won, errs[i])
 		}
 	}
@@ -66,7 +66,7 @@ func TestAKeyWithoutItsCertificateIsKept(t *testing.T) {
 	if err := os.Remove(folder.path(certFile)); err != nil {
 		t.Fatal(err)
 	}
-	if second := create(t, folder); t.Failed() || !first.Key.Matches(second.Cert) {
+	if second := create(t, folder); t.Failed() || !first.Key.Matches(second.Chain[0]) {
 		t.Error("the key was replaced")
 	}
 }

@@ -44,7 +44,7 @@ in the folders above it.`,
 	}
 	cmd.AddCommand(
 		c.initCommand(), c.listCommand(), c.getCommand(), c.setCommand(), c.importCommand(),
-		c.moveCommand(), c.rotateCommand(), c.restoreCommand(), c.pruneCommand(),
+		c.moveCommand(), c.rotateCommand(), c.rotateCACommand(), c.restoreCommand(), c.pruneCommand(),
 		c.encryptCommand(), c.rekeyCommand(), c.recipientsCommand(), c.adoptCommand(), c.copyCommand(),
 	)
 	return cmd

@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/spf13/cobra"
 
 	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/rollover"
+	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/store"
 )
 
@@ -23,7 +26,8 @@ together, as do the parts of an htpasswd line. A key that a config under the roo
 supplied is never retired, since nothing could mint it: replace it with "store set".
 
 The old values are kept for "get --previous" and "restore". For a rotation that is reviewed
-like any other commit, put a rotate token in the config instead.`,
+like any other commit, put a rotate token in the config instead. To replace a CA without an
+outage, use "rotate-ca".`,
 		Example: "  mintage store rotate db password -n shop",
 		Args:    cobra.RangeArgs(1, 2),
 		RunE:    c.changeEntries("retired", c.rotate),
@@ -37,6 +41,7 @@ func (c *storeCLI) rotate(ed *store.Editor, id store.ID) (store.Outcome, error) 
 		return generators.Origins(c.configsUnder(c.options().Root, &unheard))
 	})
 	var spared []error
+	hasSigned := rollover.HasSigned(ed, id)
 	outcome, err := ed.RotateExcept(id, func(given store.ID) bool {
 		set := ed.EntryCommand("set", given)
 		switch origins()[given.Normal()] {
@@ -52,16 +57,24 @@ func (c *storeCLI) rotate(ed *store.Editor, id store.ID) (store.Outcome, error) 
 	if err == nil && len(outcome.Changed) == 0 {
 		return outcome, errors.Join(spared...)
 	}
+	if err == nil && slices.ContainsFunc(outcome.Changed, isCACert) && (hasSigned || slices.ContainsFunc(outcome.Retired, isCert)) {
+		c.warn(fmt.Sprintf("this replaces a CA and what it signed at once, so old and new Pods will reject each other during the rollout; "+
+			"to replace it without an outage, undo this with %s, and run %s", ed.EntryCommand("restore", id), ed.RotateCACommand(id)))
+	}
 	for _, reason := range spared {
 		c.warn(reason.Error())
 	}
 	return outcome, err
 }
 
+func isCACert(id store.ID) bool { return id.Key == spec.CACertKey }
+
+func isCert(id store.ID) bool { return isCACert(id) || id.Key == spec.TLSCertKey }
+
 func (c *storeCLI) restoreCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "restore NAME [KEY]",
-		Short: "Undo the last rotate, set, import or prune",
+		Short: "Undo the last rotate, rotate-ca, set, import or prune",
 		Long: `Undo the last command that changed a key, or any of a Secret's keys. Whatever was made from
 the old value comes back with it. The value that gives way is kept: "get --previous" prints it.`,
 		Example: "  mintage store restore db password -n shop",

@@ -10,6 +10,7 @@ import (
 
 	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/build"
+	"mintage.dev/mintage/internal/inject"
 	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/job"
 	"mintage.dev/mintage/internal/lineage"
@@ -37,6 +38,7 @@ func render(ctx context.Context, j job.Job, memory *generators.Memory, log *repo
 	}
 	settings, secrets := in.Settings, seal.SecretsOf(in.Generators, in.Files)
 	index := link.NewIndex(in.Resources, settings.References)
+	caBundles := inject.Find(in, log)
 	s, readOnly := findStore(j, in, log)
 
 	// These stages edit no resource, since they run again if they must store something.
@@ -44,7 +46,7 @@ func render(ctx context.Context, j job.Job, memory *generators.Memory, log *repo
 		world := generators.World{Sys: j.Sys, Files: in.Files, Store: tx, Memory: memory, Identity: j.Identity, Frozen: settings.Frozen, Preview: j.Preview, Answers: j.Answers, KeysOnly: !settings.Mode.UsesStore()}
 		world.WarningsHidden, world.Storeless = in.Host.HidesWarnings, s.IsAbsent()
 		rotate(j.Rotations, in.Generators, s, tx, log)
-		values := resolve(ctx, in.Generators, secrets, world, log)
+		values := resolve(ctx, in.Generators, caBundles, secrets, world, log)
 		objects := build.Builder{Host: in.Host, HostHashes: settings.HostHashes, Values: values, Log: log}.Objects(in.Generators, in.Existing)
 		objects = build.Distribute(objects, in.Resources, in.Host, log)
 		build.Place(objects, in.Existing, index.Wants(), log)
@@ -55,6 +57,9 @@ func render(ctx context.Context, j job.Job, memory *generators.Memory, log *repo
 		return nil
 	}
 
+	for _, target := range caBundles {
+		target.Fill()
+	}
 	named, resources := newNamer(in, j, tx, log).Name(objects, in.Existing, in.Resources)
 	graph := link.Rewrite(index, resources, named, in.Host, log)
 	if !settings.HostHashes {

@@ -5,14 +5,15 @@ import (
 
 	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/build"
+	"mintage.dev/mintage/internal/inject"
 	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/seal"
 )
 
 // resolve turns each generator's sources into keys and bytes, unless a stored
-// ciphertext can stand in for them.
-func resolve(ctx context.Context, all []*input.Generator, secrets seal.Secrets, world generators.World, log *report.Log) build.Values {
+// ciphertext can stand in for them. It also gets the caBundles.
+func resolve(ctx context.Context, all []*input.Generator, caBundles []*inject.Target, secrets seal.Secrets, world generators.World, log *report.Log) build.Values {
 	located := make([]generators.Generator, len(all))
 	for i, g := range all {
 		located[i] = g.Located()
@@ -35,6 +36,9 @@ func resolve(ctx context.Context, all []*input.Generator, secrets seal.Secrets, 
 		for i, resolved := range resolver.Resolve(ctx, wanted) {
 			values[all[wanted[i]]] = resolved
 		}
+	}
+	for _, target := range caBundles {
+		target.Bundle = resolver.CABundle(target.CA, target.At, target.Optional)
 	}
 	reused.WarnOfUnchecked(all, log)
 	return build.Values{Of: values, Sealed: reused, Failed: log.Failed() || world.Store.Repeating() || world.Store.Err() != nil}

@@ -67,7 +67,7 @@ func (nm Namer) supersede(objects []*build.Object, existing []*input.Existing) [
 			continue
 		}
 		at := line{old.Address().Anywhere(), old.Pkg}
-		if heirs := movers[at]; len(heirs) > 0 && !heirs[0].Object.IsCopy {
+		if heirs := movers[at]; len(heirs) > 0 && heirs[0].Object.CopyOf == nil {
 			movers[at] = heirs[1:]
 			nm.succeed(heirs[0], []*Named{old})
 		} else {

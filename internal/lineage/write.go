@@ -94,7 +94,7 @@ func (f fileNamer) newResource(o *build.Object) *input.Resource {
 func (f fileNamer) newFile(o *build.Object) string {
 	const longestStem = 200
 	stem := strings.ToLower(o.Kind) + "_" + o.Plain
-	if o.IsCopy || o.Makers[0].Namespace != "" {
+	if o.CopyOf != nil || o.Makers[0].Namespace != "" {
 		stem += "_" + o.Namespace
 	}
 	if len(stem) > longestStem {

@@ -20,6 +20,8 @@ const (
 	AnnotationGenerator = "mintage.dev/generator"
 	// AnnotationHashName, on a Job, asks for a suffix from its pod template.
 	AnnotationHashName = "mintage.dev/hash-name"
+	// AnnotationInjectCA names the CA that fills an object's caBundle.
+	AnnotationInjectCA = "mintage.dev/inject-ca"
 	// AnnotationSkipReferences exempts an object's references from rewriting.
 	AnnotationSkipReferences = "mintage.dev/skip-references"
 	// AnnotationNeedsHash asks kustomize, or us, to name an object after its content.

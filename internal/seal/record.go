@@ -15,6 +15,7 @@ import (
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/seal/sealedsecret"
 	"mintage.dev/mintage/internal/seal/sopsdoc"
+	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/store"
 )
 
@@ -53,6 +54,8 @@ type record struct {
 	private []byte
 	// These compare the record with the one that it replaces.
 	sameValues, isNew, isResealed bool
+	// isReused says that it stands in for values which the run has not read.
+	isReused bool
 }
 
 // keptName is a Secret's suffix. A Secret's type can't change, so another type
@@ -127,9 +130,9 @@ func newRecord(o *build.Object, s Store) *record {
 	return r
 }
 
-// loadRecord returns the record of a generator's Secret, or nil if there is none.
-func loadRecord(g *input.Generator, s Store) (*record, error) {
-	stored, ok, err := s.Sealed(g.Name, g.Namespace)
+// loadRecord returns the record of a Secret, or nil if there is none.
+func loadRecord(secret spec.Ref, s Store) (*record, error) {
+	stored, ok, err := s.Sealed(secret.Name, secret.Namespace)
 	if err != nil || !ok {
 		return nil, err
 	}

@@ -69,14 +69,15 @@ func (secrets Secrets) Reuse(s Store) Reused {
 		return nil
 	}
 	reused := Reused{}
-	for _, makers := range secrets.makers {
+	for secret, makers := range secrets.makers {
 		if sealOf(makers) == nil {
 			continue
 		}
 		// What can't be loaded is not reused, and sealing says why.
-		r, _ := loadRecord(makers[0], s)
+		r, _ := loadRecord(secret, s)
 		f, err := secrets.formats.of(makers)
 		if err == nil && r != nil && r.Config != nil && f.isFormatOf(r) && bytes.Equal(r.Config, secrets.configDigest(makers, r.Salt, f.audience())) {
+			r.isReused = true
 			for _, g := range makers {
 				reused[g] = r
 			}

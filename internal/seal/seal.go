@@ -44,6 +44,9 @@ func (s Sealer) Seal(objects []*build.Object, log *report.Log) {
 		return
 	}
 	for _, o := range objects {
+		if o.CopyOf != nil && o.CopyOf.Withheld {
+			o.Withheld = true
+		}
 		if o.Incomplete || !o.IsReal() || sealOf(makersOf(o)) == nil {
 			continue
 		}
@@ -75,6 +78,11 @@ func (s Sealer) seal(o *build.Object, log *report.Log) error {
 	// A base that was read from a cluster may hold its values here too.
 	delete(o.Annotations, "kubectl.kubernetes.io/last-applied-configuration")
 
+	if o.CopyOf != nil && isReused(o.CopyOf) {
+		if err := s.reuseCopy(o, f); err != nil {
+			return err
+		}
+	}
 	if reused, ok := o.Sealed.(*record); ok {
 		if !f.fits(reused, o) {
 			return errors.New("its name or namespace has changed, and there is no identity to read its values; give one with --identity or MINTAGE_AGE_KEY_FILE")
@@ -83,7 +91,7 @@ func (s Sealer) seal(o *build.Object, log *report.Log) error {
 		return nil
 	}
 
-	old, err := loadRecord(makers[0], s.Store)
+	old, err := loadRecord(recordName(o), s.Store)
 	if err != nil {
 		return err
 	}
@@ -99,7 +107,8 @@ func (s Sealer) seal(o *build.Object, log *report.Log) error {
 	if err := s.noteRemovedRecipients(o, r, old); err != nil {
 		return err
 	}
-	return s.Store.PutSealed(makers[0].Name, makers[0].Namespace, store.Sealed{Public: public, Private: r.private})
+	name := recordName(o)
+	return s.Store.PutSealed(name.Name, name.Namespace, store.Sealed{Public: public, Private: r.private})
 }
 
 // noteRemovedRecipients makes an object's values due if someone who could open
@@ -126,7 +135,7 @@ func (s Sealer) successor(o *build.Object, old *record, f format, log *report.Lo
 	r, fresh := newRecord(o, s.Store), make([]byte, saltSize)
 	isSame := s.isKnownSame(o, r, old, f)
 	derive := func(salt []byte) {
-		r.Salt, r.Config = salt, s.Secrets.configDigest(makersOf(o), salt, f.audience())
+		r.Salt, r.Config = salt, s.digestOf(o, salt, f.audience())
 		r.setVersions(o, old, isSame, fresh)
 	}
 	if old != nil {

@@ -68,7 +68,7 @@ func (s Sealer) isKnownSame(o *build.Object, r, old *record, f format) bool {
 		return bytes.Equal(old.private, digest(data, audience)) || bytes.Equal(old.private, digest(data, f.audience()))
 	}
 	return old.Config != nil && len(old.Outside) == 0 && slices.Equal(old.Inputs, r.Inputs) &&
-		bytes.Equal(old.Config, s.Secrets.configDigest(makersOf(o), old.Salt, audience))
+		bytes.Equal(old.Config, s.digestOf(o, old.Salt, audience))
 }
 
 // shownValues returns the values that an object's configs write out.

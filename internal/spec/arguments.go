@@ -104,7 +104,7 @@ const (
 )
 
 // listFields are the fields of a fielded argument whose value is a list.
-var listFields = []string{"hosts", "namespaces", "keys", "recipients"}
+var listFields = []string{"hosts", "organizations", "usages", "namespaces", "keys", "recipients"}
 
 func formOf(name string) argumentForm {
 	if i := slices.IndexFunc(sourceTable(), func(r row) bool { return r.name == name }); i >= 0 {

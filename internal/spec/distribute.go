@@ -17,11 +17,11 @@ func distribute() shape[Distribute] {
 		optional("namespaces", setOf(text(naming.CheckNamespace)), func(d *Distribute) *[]string { return &d.Namespaces },
 			"Namespaces that get a copy."),
 		optional("keys", setOf(text(naming.CheckKey)), func(d *Distribute) *[]string { return &d.Keys },
-			"The keys to copy. Default: all."),
+			"The keys to copy. Default: all. The copy of a Secret is Opaque if it lacks a key that the type requires."),
 		optional("selector", text(checkSelector), func(d *Distribute) *string { return &d.Selector },
-			"A label selector in kubectl's syntax. Namespaces that match it get a copy."),
+			"Only for a ConfigMap: a label selector in kubectl's syntax. Namespaces that match it get a copy."),
 		optional("live", boolean(), func(d *Distribute) *bool { return &d.Live },
-			"Leave the selector to the controller, which keeps copies in the cluster. Implies a plain name."),
+			"Only for a ConfigMap: leave the selector to the controller, which keeps copies in the cluster. Implies a plain name."),
 	).then(func(v value, d *Distribute) {
 		d.At = v.at
 		switch {
@@ -35,6 +35,9 @@ func distribute() shape[Distribute] {
 
 func (g *draft) finishDistribute(d *decoder) {
 	g.Distribute.Name = cmp.Or(g.Distribute.Name, g.Name)
+	if g.Kind == KindSecret && g.Distribute.Selector != "" {
+		d.errorAt(g.Distribute.At.Child("selector"), "a Secret is never distributed live or by labels, since whoever can label a namespace could then read it; list the namespaces")
+	}
 	if !g.Distribute.Live {
 		return
 	}

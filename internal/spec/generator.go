@@ -62,7 +62,6 @@ func generatorBody(kind string) object[draft] {
 	}
 	if kind == KindSecret {
 		o.fields = slices.Concat(o.fields, secretFields(), embedded(sourceFields(secretsOnly), sources))
-		o.elsewhere["distribute"] = "only a ConfigMap can be distributed; share a Secret's values with secretRef"
 		return o
 	}
 	for _, name := range namesOf(sourceFields(secretsOnly)) {
@@ -72,9 +71,7 @@ func generatorBody(kind string) object[draft] {
 		o.elsewhere[name] = "only a Secret has this field; remove it"
 	}
 	o.fields = append(o.fields,
-		optional("env", oldEnvOnly(), sources, "One .env file: kustomize's older spelling of envs."),
-		optional("distribute", pointer(distribute()), func(g *draft) **Distribute { return &g.Distribute },
-			"Copies of the ConfigMap in other namespaces."))
+		optional("env", oldEnvOnly(), sources, "One .env file: kustomize's older spelling of envs."))
 	return o
 }
 
@@ -86,6 +83,8 @@ func commonFields() []field[draft] {
 		optional("behavior", orBlank(behavior()),
 			func(g *draft) *string { return &g.Behavior },
 			"Create the object (the default), or merge into or replace one of that name."),
+		optional("distribute", pointer(distribute()), func(g *draft) **Distribute { return &g.Distribute },
+			"Copies of the object in other namespaces. A Secret is copied only at render time, and only to the namespaces listed."),
 		optional("envFormat", oneOf(EnvFormatAuto, EnvFormatDotenv, EnvFormatRaw),
 			func(g *draft) *string { return &g.EnvFormat },
 			"How envs are read: dotenv, raw as kustomize does, or auto (the default), which is dotenv with a warning where they differ."),

@@ -15,6 +15,7 @@ type schema struct {
 	Minimum              int                `json:"minimum,omitempty"`
 	Maximum              int                `json:"maximum,omitempty"`
 	Items                *schema            `json:"items,omitempty"`
+	MinItems             int                `json:"minItems,omitempty"`
 	Required             []string           `json:"required,omitempty"`
 	Properties           map[string]*schema `json:"properties,omitempty"`
 	AdditionalProperties any                `json:"additionalProperties,omitempty"` // false or *schema

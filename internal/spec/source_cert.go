@@ -2,38 +2,52 @@ package spec
 
 import (
 	"errors"
-	"net/mail"
-	"net/netip"
-	"net/url"
-	"strings"
+	"slices"
+	"time"
+	"unicode/utf8"
 
-	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/report"
 )
 
-// CACert is the public certificate of a CA in the store.
-type CACert struct {
-	Entry
-	CA Ref `json:"ca"`
-}
-
-func (c *CACert) Footprint() Footprint {
-	f := c.unstored()
-	f.Reads = []Input{{&c.CA, CACertKey}}
-	return f
-}
-
-func caCert() shape[CACert] { return within(caRef(), func(c *CACert) *Ref { return &c.CA }) }
-
-// Cert is a Secret's certificate. Exactly one of Hosts, CA and CARoot is set.
+// Cert is a Secret's certificate: a CA's, mkcert's CA's, or else a leaf.
 type Cert struct {
-	Hosts      []string     `json:"hosts,omitempty"`
-	CARef      *Ref         `json:"caRef,omitempty"` // only with Hosts; nil means CAROOT
-	CA         bool         `json:"ca,omitempty"`
-	IncludeKey bool         `json:"includeKey,omitempty"` // only with CA
-	CARoot     bool         `json:"caRoot,omitempty"`
-	At         report.Place `json:"-"`
+	Hosts      []string `json:"hosts,omitempty"`
+	CARef      *Ref     `json:"caRef,omitempty"` // nil means CAROOT for a leaf, and a root for a CA
+	CA         bool     `json:"ca,omitempty"`
+	IncludeKey bool     `json:"includeKey,omitempty"` // only with CA
+	CARoot     bool     `json:"caRoot,omitempty"`
+
+	// The rest is empty unless the config says it.
+	IncludeCA     bool          `json:"includeCA,omitempty"`
+	Algorithm     string        `json:"algorithm,omitempty"`
+	CommonName    string        `json:"commonName,omitempty"`
+	Organizations []string      `json:"organizations,omitempty"`
+	Usages        []string      `json:"usages,omitempty"` // sorted
+	Duration      time.Duration `json:"duration,omitempty"`
+	MaxPathLen    int           `json:"maxPathLen,omitempty"`
+	RenewBefore   time.Duration `json:"-"`
+
+	At report.Place `json:"-"`
 }
+
+// The keys of certificates, in a Secret and in the store.
+const (
+	TLSCertKey = "tls.crt"
+	TLSKeyKey  = "tls.key"
+	CACertKey  = "ca.crt"
+	CAKeyKey   = "ca.key"
+)
+
+// The values of Cert.Usages.
+const (
+	UsageClient = "client"
+	UsageServer = "server"
+)
+
+// MaxSubjectName is RFC 5280's bound for a common name or an organization.
+const MaxSubjectName = 64
+
+func (c *Cert) isLeaf() bool { return len(c.Hosts) > 0 || c.CommonName != "" && !c.CA && !c.CARoot }
 
 func (c *Cert) Footprint() Footprint {
 	f := Footprint{At: c.At}
@@ -46,10 +60,12 @@ func (c *Cert) Footprint() Footprint {
 		if give(CACertKey, CACertKey); c.IncludeKey {
 			give(CAKeyKey, CAKeyKey)
 		}
-	case len(c.Hosts) > 0:
+	case c.isLeaf():
 		f.Stores = []string{TLSCertKey, TLSKeyKey}
 		give(TLSCertKey, TLSCertKey)
-		give(TLSKeyKey, TLSKeyKey)
+		if give(TLSKeyKey, TLSKeyKey); c.IncludeCA {
+			give(CACertKey, "")
+		}
 	}
 	if f.Rotates = f.Stores; c.CARef != nil {
 		f.Reads = []Input{{c.CARef, CACertKey}, {c.CARef, CAKeyKey}}
@@ -57,83 +73,93 @@ func (c *Cert) Footprint() Footprint {
 	return f
 }
 
-// The keys of certificates, in a Secret and in the store.
-const (
-	TLSCertKey = "tls.crt"
-	TLSKeyKey  = "tls.key"
-	CACertKey  = "ca.crt"
-	CAKeyKey   = "ca.key"
-)
+// Notice returns how long before its end the certificate is due for renewal.
+func (c *Cert) Notice() time.Duration {
+	const usual = 30 * day
+	switch {
+	case c.RenewBefore > 0:
+		return c.RenewBefore
+	case c.Duration > 0:
+		return min(usual, c.Duration/3)
+	default:
+		return usual
+	}
+}
 
 func cert() shape[Cert] {
+	name := expanded(text(checkSubjectName))
 	return objectOf(
-		optional("hosts", setOf(certHost()), func(c *Cert) *[]string { return &c.Hosts },
-			"DNS names, wildcards, IP addresses, e-mail addresses and URIs. Emits tls.crt and tls.key."),
+		optional("hosts", setOf(host()), func(c *Cert) *[]string { return &c.Hosts },
+			"DNS names, wildcards, IP addresses, URIs such as spiffe://shop/api, and e-mail addresses. The Secret gets tls.key, and tls.crt with the chain of intermediate CAs but without the root."),
 		optional("caRef", pointer(caRef()), func(c *Cert) **Ref { return &c.CARef },
-			"name[/namespace] of the CA in the store that signs it. Default: mkcert's CA."),
-		optional("ca", boolean(), func(c *Cert) *bool { return &c.CA }, "Mint a CA. Emits ca.crt."),
-		optional("includeKey", boolean(), func(c *Cert) *bool { return &c.IncludeKey }, "With ca: also emit ca.key."),
-		optional("caRoot", boolean(), func(c *Cert) *bool { return &c.CARoot }, "Emit ca.crt of mkcert's CA."),
-	).then(func(v value, c *Cert) {
-		switch {
-		case countTrue(len(c.Hosts) > 0, c.CA, c.CARoot) != 1:
-			v.errorf("a cert has one form; give exactly one of hosts, ca: true and caRoot: true")
-			*c = Cert{}
-		case c.CARef != nil && len(c.Hosts) == 0:
-			v.peek("caRef").errorf("only a certificate for hosts is signed by another CA; remove caRef")
-		case c.IncludeKey && !c.CA:
-			v.peek("includeKey").errorf("this goes only with ca: true; remove includeKey")
-		}
-		c.At = v.at
-	}).named("cert")
+			"name[/namespace] of the CA that signs it, in this run or in the store. With ca: true, that makes it an intermediate CA. Without caRef, mkcert's CA signs a certificate for hosts."),
+		optional("ca", boolean(), func(c *Cert) *bool { return &c.CA }, "Mint a CA. The Secret gets ca.crt, and the key stays in the store."),
+		optional("includeKey", boolean(), func(c *Cert) *bool { return &c.IncludeKey }, "With ca: true, the Secret also gets ca.key."),
+		optional("caRoot", boolean(), func(c *Cert) *bool { return &c.CARoot }, "The Secret gets the certificate of mkcert's CA as ca.crt."),
+		optional("includeCA", boolean(), func(c *Cert) *bool { return &c.IncludeCA },
+			"The Secret also gets the root CA as ca.crt. While 'mintage store rotate-ca' replaces the root, that holds the old one and the new."),
+		optional("algorithm", orBlank(oneOf(RSA, ECDSA, Ed25519)), func(c *Cert) *string { return &c.Algorithm },
+			"The key's algorithm: rsa (the default, with 2,048 bits, or 3,072 for a CA), ecdsa (P-256) or ed25519, which browsers don't accept."),
+		optional("commonName", name, func(c *Cert) *string { return &c.CommonName },
+			"The subject's common name. A client's certificate may have this and no hosts. The default is the Secret's name for a CA, and otherwise none."),
+		optional("organizations", setOf(name), func(c *Cert) *[]string { return &c.Organizations },
+			"The subject's organizations, which Kubernetes reads as a client's groups."),
+		optional("usages", setOf(oneOf(UsageServer, UsageClient)), func(c *Cert) *[]string { return &c.Usages },
+			"What the certificate may prove in TLS: server (the default), client, or both. An e-mail address among the hosts adds e-mail protection."),
+		optional("duration", duration(), func(c *Cert) *time.Duration { return &c.Duration },
+			"How long it is valid, such as 90d, but never past the end of its issuer. The default is ten years for a CA. Otherwise it is 27 months or 825 days, whichever is less, since Apple's systems refuse a longer one."),
+		optional("renewBefore", duration(), func(c *Cert) *time.Duration { return &c.RenewBefore },
+			"How long before its end renders warn, and 'mintage mint' issues it again for the same key. The default is 30 days, or a third of duration if that is less."),
+		optional("maxPathLen", number("a count of levels", 1, 9), func(c *Cert) *int { return &c.MaxPathLen },
+			"With ca: true, how many levels of intermediate CAs may be below it. It always allows those of the same run, so this is needed only for intermediates that are rendered apart."),
+	).then(finishCert).named("cert")
 }
 
-// certHost takes a web address only in lok8s's kind, where it becomes a URI.
-// Elsewhere it is far more likely a DNS name with a scheme by mistake.
-func certHost() shape[string] {
-	s := text(checkHost)
-	s.read = func(v value, into *string) {
-		if host, ok := v.text(); ok {
-			*into = host
-			uri := HostURI(host)
-			if !IsEmailHost(host) && (uri == nil || !v.lok8s && (uri.Scheme == "http" || uri.Scheme == "https")) {
-				v.passes(checkHost(host))
-			}
+func finishCert(v value, c *Cert) {
+	refuse := func(why string, names ...string) {
+		for _, name := range names {
+			v.peek(name).errorf("%s; remove %s", why, name)
 		}
 	}
-	return s
+	slices.Sort(c.Usages)
+	switch {
+	case countTrue(c.isLeaf(), c.CA, c.CARoot) != 1:
+		v.errorf("a cert has one form; give exactly one of hosts (or for a client, commonName), ca: true and caRoot: true")
+		*c = Cert{}
+	case c.IncludeKey && !c.CA:
+		refuse("this goes only with ca: true", "includeKey")
+	case c.MaxPathLen > 0 && !c.CA:
+		refuse("this goes only with ca: true", "maxPathLen")
+	case c.IncludeCA && !c.isLeaf():
+		refuse("a CA's Secret has its own certificate as ca.crt", "includeCA")
+	case len(c.Usages) > 0 && !c.isLeaf():
+		refuse("a CA only signs certificates", "usages")
+	case c.CARoot:
+		unwanted := []string{"caRef", "algorithm", "commonName", "organizations", "duration", "renewBefore"}
+		refuse("mkcert's CA is taken as it is", slices.DeleteFunc(unwanted, func(name string) bool { return v.peek(name).node == nil })...)
+	case c.RenewBefore >= c.shortestLife():
+		v.peek("renewBefore").errorf("the certificate would be due for renewal as soon as it is issued; make this shorter than its duration")
+	case c.isLeaf() && len(c.Hosts) == 0 && !slices.Equal(c.Usages, []string{UsageClient}):
+		v.errorf("clients find a server's name among the hosts, and ignore commonName; add hosts, or for a client's certificate write usages: [client]")
+	}
+	c.At = v.at
 }
 
-// HostURI returns a certificate's host as a URI, or nil if it is none.
-func HostURI(host string) *url.URL {
-	if uri, err := url.Parse(host); err == nil && uri.Scheme != "" && uri.Host != "" {
-		return uri
+// shortestLife returns the duration, or the least that its default comes to.
+func (c *Cert) shortestLife() time.Duration {
+	switch {
+	case c.Duration > 0:
+		return c.Duration
+	case c.CA:
+		return 3650 * day
+	default:
+		return 819 * day
 	}
-	return nil
 }
 
-// IsEmailHost reports whether a certificate's host is an e-mail address.
-func IsEmailHost(host string) bool {
-	address, err := mail.ParseAddress(host)
-	return err == nil && address.Address == host
-}
-
-func checkHost(host string) error {
-	if address, err := netip.ParseAddr(host); err == nil && address.Zone() == "" {
-		return nil
+func checkSubjectName(name string) error {
+	if utf8.RuneCountInString(name) > MaxSubjectName {
+		return errors.New("a certificate allows 64 characters here; shorten it")
 	}
-	if strings.Trim(host, "0123456789.") == "" {
-		return errors.New("not an IP address; write four numbers up to 255, without leading zeros")
-	}
-	// Certificates, unlike object names, may have capitals and underscores.
-	name := strings.Map(func(r rune) rune {
-		if ClassOf(r) == Upper || r == '_' {
-			return 'x'
-		}
-		return r
-	}, strings.TrimPrefix(host, "*."))
-	if naming.CheckName(name) != nil {
-		return errors.New("not a host; write an IP address or an ASCII DNS name, which may start with '*.', with no scheme or port")
-	}
-	return nil
+	return notEmpty(name)
 }

@@ -31,6 +31,7 @@ type Sources struct {
 	Registry  *Registry    `json:"registry,omitempty"`
 	Compose   []Compose    `json:"compose,omitempty"`
 	Vault     []Vault      `json:"vault,omitempty"`
+	Keystore  []Keystore   `json:"keystore,omitempty"`
 }
 
 // sourceTable has a row for each field of Sources, in the order in which they
@@ -49,7 +50,7 @@ var sourceTable = sync.OnceValue(func() []row {
 		listRow("b64", bothKinds, keyed, entriesOf(b64()), func(s *Sources) *[]B64 { return &s.B64 },
 			"Values that are already in base64."),
 		listRow("caCert", bothKinds, keyed, entriesOf(caCert()), func(s *Sources) *[]CACert { return &s.CACert },
-			"KEY: name[/namespace]. The public certificate of a CA in the store."),
+			"The public certificates of CAs in this run or in the store. KEY: name[/namespace], or a list of them. While 'mintage store rotate-ca' replaces a CA, it gives the old one and the new."),
 		listRow("passwd", secretsOnly, keyedOrDefault, passwds(), func(s *Sources) *[]Passwd { return &s.Passwd },
 			"Random passwords. KEY: length, or {length, chars, require}."),
 		orOldEnv(listRow("env", secretsOnly, keyedOrDefault, entriesOf(lazy(env)), func(s *Sources) *[]Env { return &s.Env },
@@ -67,7 +68,7 @@ var sourceTable = sync.OnceValue(func() []row {
 		listRow("bash", secretsOnly, keyed, uncut(entriesOf(lazy(bash))), func(s *Sources) *[]Bash { return &s.Bash },
 			"The output of commands, once 'mintage allow' has approved them. KEY: command, or {exec or file, output, newline, encode, update, secretRef}."),
 		singleRow("cert", secretsOnly, fielded, lazy(cert), func(s *Sources) **Cert { return &s.Cert },
-			"A TLS certificate for some hosts, or a CA."),
+			"A TLS certificate, or a CA. After an edit, a render keeps the stored certificate and warns, and 'mintage mint' issues it again for the same key."),
 		listRow("supplied", secretsOnly, listed, listOf(supplied()), func(s *Sources) *[]Supplied { return &s.Supplied },
 			"A list of keys whose values come from outside, such as a vendor's API key. Give each with 'mintage store set', 'mintage store import' or at the prompt of 'mintage mint'. Nothing mints or rotates it."),
 		listRow("random", secretsOnly, keyedOrDefault, entriesOf(lazy(random)), func(s *Sources) *[]Random { return &s.Random },
@@ -76,6 +77,8 @@ var sourceTable = sync.OnceValue(func() []row {
 			"Salted hashes of passwords. KEY: {of, algorithm}, or the value of 'of' alone. A hash is stored, and made again when its password or its algorithm changes."),
 		listRow("jwt", secretsOnly, noShorthand, entriesOf(lazy(jwt)), func(s *Sources) *[]JWT { return &s.JWT },
 			"Signed JSON Web Tokens. KEY: {key, algorithm, claims, duration}. A token is stored, and signed again when its key, claims or duration change. Runs warn before it expires, and never renew it unasked."),
+		listRow("keystore", secretsOnly, noShorthand, entriesOf(lazy(keystore)), func(s *Sources) *[]Keystore { return &s.Keystore },
+			"PKCS#12 files, as Java reads them. KEY: {cert, password} for a key store, or {trust, password} for a trust store. A file is not stored, and has the same bytes for as long as its inputs do."),
 		singleRow("registry", secretsOnly, noShorthand, lazy(registry), func(s *Sources) **Registry { return &s.Registry },
 			"A pull secret. HOST: {username, password}. It gives the key .dockerconfigjson, and the Secret's type unless type says another."),
 		listRow("compose", bothKinds, keyed, uncut(entriesOf(lazy(composed))), func(s *Sources) *[]Compose { return &s.Compose },

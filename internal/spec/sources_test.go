@@ -31,9 +31,23 @@ var sourceCases = []struct {
 		{key("a"), "./a..b", false}, {key("b"), "b", false}, {key("c"), "c", true},
 	}}},
 	{`b64: {a: "AAEC\n /f7/\n", b: ~}`, Sources{B64: []B64{{key("a"), []byte{0, 1, 2, 253, 254, 255}}, {key("b"), []byte{}}}}},
-	{"caCert: {a: ca, b: ca/pki}", Sources{CACert: []CACert{{key("a"), Ref{"ca", "shop"}}, {key("b"), Ref{"ca", "pki"}}}}},
 	{"vault: {a: 'secret/mail#api#key', b: {path: kv/team/db, field: password, version: 3}}", Sources{Vault: []Vault{
 		{key("a"), "secret/mail", "api#key", 0}, {key("b"), "kv/team/db", "password", 3},
+	}}},
+	{"caCert: {a: ca, b: ca/pki}", Sources{CACert: []CACert{{key("a"), Ref{"ca", "shop"}, nil}, {key("b"), Ref{"ca", "pki"}, nil}}}},
+	{"caCert: {c: [ca, x/pki, ca], d: [ca]}", Sources{CACert: []CACert{
+		{key("c"), Ref{"ca", "shop"}, []Ref{{"x", "pki"}}},
+		{key("d"), Ref{"ca", "shop"}, nil},
+	}}},
+	{"keystore: {k: {cert: tls, password: P}, t: {trust: [a, b/pki], password: s/P}}", Sources{Keystore: []Keystore{
+		{key("k"), &Ref{"tls", "shop"}, nil, SecretRef{Secret: ownSecret, SecretKey: "P"}},
+		{key("t"), nil, []Ref{{"a", "shop"}, {"b", "pki"}}, SecretRef{Secret: Ref{"s", "shop"}, SecretKey: "P"}},
+	}}},
+	{"cert: {ca: true, caRef: root, algorithm: ecdsa, maxPathLen: 1, duration: 2d, renewBefore: 1d}", Sources{Cert: &Cert{
+		CA: true, CARef: &Ref{"root", "shop"}, Algorithm: ECDSA, MaxPathLen: 1, Duration: 2 * day, RenewBefore: day,
+	}}},
+	{"cert: {hosts: ['spiffe://a/b', me@a.test], commonName: c, organizations: [o], usages: [server, client], includeCA: true}", Sources{Cert: &Cert{
+		Hosts: []string{"spiffe://a/b", "me@a.test"}, CommonName: "c", Organizations: []string{"o"}, Usages: []string{"client", "server"}, IncludeCA: true,
 	}}},
 	{"passwd: {a: ~, b: '', c: {}, d: 65536}", Sources{Passwd: []Passwd{
 		{key("a"), defaultPassword},

@@ -81,7 +81,7 @@ func (r Request) choose(e *entry) (*generation, error) {
 		return nil, nil // it was rotated on purpose
 	}
 	for _, g := range slices.Backward(e.Earlier) {
-		fits := g.Reason != byRestore && !r.supersedes(g)
+		fits := g.Reason != byRestore && g.step() != StepTrust && !r.supersedes(g)
 		if isLatest {
 			fits = g.Reason.isRevivable() && r.madeExactly(g)
 		}
@@ -117,7 +117,7 @@ func (e *entry) before(g *generation) *generation {
 		earlier = earlier[:i]
 	}
 	for _, candidate := range slices.Backward(earlier) {
-		if candidate.Reason != byBranch {
+		if candidate.Reason != byBranch && candidate.step() != StepTrust {
 			if candidate.Erased {
 				return nil
 			}

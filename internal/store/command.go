@@ -3,6 +3,7 @@ package store
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"mintage.dev/mintage/internal/shell"
 )
@@ -47,6 +48,20 @@ func (tx *Tx) EntryCommand(verb string, id ID) string { return tx.vol.store.Entr
 
 // EntryCommand is that of the Editor's store.
 func (ed *Editor) EntryCommand(verb string, id ID) string { return ed.vol.store.EntryCommand(verb, id) }
+
+// rotateCACommand returns the command that begins to replace a CA.
+func (s *Store) rotateCACommand(id ID, flags []string) string {
+	name := strings.TrimSuffix(secretOf(id), "/"+defaultNamespace)
+	return s.Command(append([]string{"rotate-ca", name, "--step", string(StepTrust)}, flags...)...)
+}
+
+// RotateCACommand returns the command that begins to replace a CA.
+func (tx *Tx) RotateCACommand(id ID, flags ...string) string {
+	return tx.vol.store.rotateCACommand(id, flags)
+}
+
+// RotateCACommand returns the command that begins to replace a CA.
+func (ed *Editor) RotateCACommand(id ID) string { return ed.vol.store.rotateCACommand(id, nil) }
 
 // recipientsCommand returns a command that takes recipients, such as rekey.
 func (s *Store) recipientsCommand(verb string, recipients []string) string {

@@ -119,6 +119,26 @@ func (tx *Tx) Recompose(r Request, id ID, value []byte) (Value, error) {
 	return e.valueOf(id, g)
 }
 
+// Reissue overwrites the first of the values that Obtain returned for a request, as with
+// a new certificate for the same key. Nothing that was made from it is minted again.
+func (tx *Tx) Reissue(r Request, value []byte) (Value, error) {
+	id := r.IDs[0]
+	e, err := tx.entry(id)
+	if err == nil {
+		err = tx.mayWrite(id.String())
+	}
+	if err != nil {
+		return Value{}, err
+	}
+	g := e.inUse()
+	g.Inputs = r.storedInputs()
+	if err := e.put(g, value); err != nil {
+		return Value{}, err
+	}
+	tx.note(id, ActionRemake, CauseRenewed)
+	return e.valueOf(id, g)
+}
+
 // keep stores a minted value.
 func (tx *Tx) keep(r Request, e *entry, value []byte) (g *generation, err error) {
 	g = e.newGeneration(r.Source, r.token(e))

@@ -32,6 +32,7 @@ func (ed *Editor) Purge(needed []ID) ([]ID, error) {
 		files[valueFile(id)], secrets[sealedFile(id)] = true, true
 	}
 	var purged []*entry
+	trusted := map[string]bool{} // the files of CAs that bundles still hold
 	for _, e := range entries {
 		if files[e.file] && e.isPruned() && !e.last().Erased {
 			if err := e.revive(e.last(), byPrune); err != nil {
@@ -39,7 +40,9 @@ func (ed *Editor) Purge(needed []ID) ([]ID, error) {
 			}
 		}
 		for _, g := range e.Earlier {
-			if !g.Erased {
+			if g == e.trustedBeside(e.Value) {
+				trusted[e.fileOf(g)] = true
+			} else if !g.Erased {
 				g.Erased, g.Recipe, purged = true, nil, append(purged, e)
 				e.save()
 			}
@@ -54,13 +57,14 @@ func (ed *Editor) Purge(needed []ID) ([]ID, error) {
 		}
 		ed.files.remove(ed.vol.pinFiles(e.ID)...)
 		if !secrets[sealedFile(e.ID)] {
-			ed.files.remove(sealedFile(e.ID))
+			ed.files.remove(ed.vol.sealedFiles(e.ID)...)
 		}
 		if !e.isPruned() { // else its record stays, so that a render which needs it fails
 			ed.entries.forget(e)
 		}
 	}
 	ed.vol.erases = true
-	ed.files.remove(ed.files.list(earlierDir)...) // also the files whose record is lost
+	// This also takes the files whose record is lost.
+	ed.files.remove(slices.DeleteFunc(slices.Clone(ed.files.list(earlierDir)), func(file string) bool { return trusted[file] })...)
 	return idsOf(purged), nil
 }

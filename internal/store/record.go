@@ -54,6 +54,8 @@ type generation struct {
 	// Recipe is a fingerprint, encrypted like a value.
 	Recipe []byte `json:"recipe,omitempty"`
 
+	Rollover *rollover `json:"rollover,omitempty"`
+
 	Retired time.Time `json:"retired,omitzero"`
 	Reason  reason    `json:"reason,omitempty"`
 	// Erased says that the value's file is gone for good.

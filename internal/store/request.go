@@ -58,3 +58,13 @@ type Value struct {
 
 	origin *origin // nil if the value is not from the store
 }
+
+// InputIDs returns the entries that the value was made from, as far as that is on record.
+func (v Value) InputIDs() (ids []ID) {
+	if v.origin != nil {
+		for _, in := range v.origin.generation.Inputs {
+			ids = append(ids, in.ID)
+		}
+	}
+	return ids
+}

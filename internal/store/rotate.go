@@ -50,8 +50,11 @@ func (ed *Editor) Restore(id ID) (Outcome, error) {
 			latest = when
 		}
 	}
+	if outcome, undone, err := ed.Rollovers().undo(entries, latest); undone {
+		return outcome, err
+	}
 	if latest.IsZero() {
-		return Outcome{}, fmt.Errorf("%s has no rotate, set, import or prune to undo; a rotation by token is undone by "+
+		return Outcome{}, fmt.Errorf("%s has no rotate, rotate-ca, set, import or prune to undo; a rotation by token is undone by "+
 			"reverting the token, and a value that was made from another comes back with that one", describe(id))
 	}
 	var restored []*entry

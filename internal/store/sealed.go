@@ -3,6 +3,8 @@ package store
 import (
 	"bytes"
 	"cmp"
+	"path"
+	"strings"
 
 	"mintage.dev/mintage/internal/keys"
 )
@@ -62,6 +64,21 @@ func (tx *Tx) PutSealed(name, namespace string, s Sealed) error {
 	}
 	tx.files.write(file, encode(r))
 	return nil
+}
+
+// CopyName returns the name under which the distributed copies of a Secret are sealed,
+// each in its own namespace. No Secret can have it.
+func CopyName(secret ID) string { return secret.Name + "_" + secret.Normal().Namespace }
+
+// sealedFiles returns the records of a Secret and of its copies.
+func (v *volume) sealedFiles(secret ID) []string {
+	files := []string{sealedFile(secret)}
+	for _, file := range v.files.list(sealedDir) {
+		if namespace, _, _ := strings.Cut(path.Base(file), "_"); file == sealedFile(ID{Name: CopyName(secret), Namespace: namespace}) {
+			files = append(files, file)
+		}
+	}
+	return files
 }
 
 func (tx *Tx) sealedFile(name, namespace string) (string, error) {

@@ -116,6 +116,9 @@ func (tx *Tx) Repeating() bool { return tx.wanted != "" }
 // Previewing reports whether the Tx is from Preview.
 func (tx *Tx) Previewing() bool { return tx.mode == previewing }
 
+// Confirmed reports whether the user has asked to mint, or for a plan of that.
+func (tx *Tx) Confirmed() bool { return tx.vol.store.options.Confirmed }
+
 // Encrypted reports whether the store has recipients, or is about to take the config's.
 func (tx *Tx) Encrypted() bool {
 	return tx.open() == nil && (tx.vol.encrypted() || len(tx.vol.store.options.Recipients) > 0 && tx.vol.isEmpty())
