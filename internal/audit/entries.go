@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"mintage.dev/mintage/internal/display"
@@ -164,13 +165,18 @@ func readStores(ctx context.Context, entries []*entry, log *report.Log) {
 func readStore(ed *store.Editor, entries []*entry) (others []store.Info, err error) {
 	isDeclared := map[store.ID]bool{}
 	for _, e := range entries {
+		for _, v := range e.values {
+			isDeclared[v.ID] = true
+		}
+	}
+	ed.Expect(slices.Collect(maps.Keys(isDeclared)))
+	for _, e := range entries {
 		_, token := e.rotation()
 		for i := range e.values {
 			v := &e.values[i]
 			if v.Status, err = ed.Status(v.ID, token); err != nil {
 				return nil, err
 			}
-			isDeclared[v.ID] = true
 		}
 	}
 	others, err = ed.List()

@@ -3,7 +3,6 @@ package audit
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"mintage.dev/mintage/internal/job"
 	"mintage.dev/mintage/internal/review"
@@ -114,12 +113,12 @@ func (r *Report) UsesVault() bool {
 func (r *Report) Rotations() (rotations []Rotation) {
 	byToken := r.UsesVault()
 	for _, e := range r.entries {
-		if !e.isRotated() {
+		if !e.isRotated() || slices.ContainsFunc(e.values, func(v value) bool { return v.Superseded }) {
 			continue
 		}
 		if byToken {
-			key, old := e.rotation()
-			rotations = append(rotations, Rotation{job.Rotation{Store: e.Store.Name(), ID: e.placeOf(key).ID, Token: newToken(old, r.now)}, e})
+			key, _ := e.rotation()
+			rotations = append(rotations, Rotation{job.Rotation{Store: e.Store.Name(), ID: e.placeOf(key).ID, Token: r.now.UTC().Format("due-20060102-150405")}, e})
 			continue
 		}
 		// A certificate that merely ends keeps its key.
@@ -131,14 +130,4 @@ func (r *Report) Rotations() (rotations []Rotation) {
 		}
 	}
 	return rotations
-}
-
-// newToken returns a token that no earlier run has written. Those of one day are
-// equal, so that a scheduled job that runs twice proposes one change.
-func newToken(old string, now time.Time) string {
-	token := "due-" + now.UTC().Format(time.DateOnly)
-	if old >= token && old <= token+"T24" {
-		return "due-" + now.UTC().Format("2006-01-02T15:04:05")
-	}
-	return token
 }

@@ -36,14 +36,14 @@ type app struct {
 }
 
 // Main runs the process's command line and returns its exit status.
-func Main() int { return mainIn(system.Real()) }
+func Main() int { return Run(system.Real(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr) }
 
-func mainIn(sys system.System) int {
-	a := &app{sys: sys, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
-	if term.IsTerminal(int(os.Stderr.Fd())) {
-		a.sys.Progress = os.Stderr
+// Run is Main in any surroundings, such as a test's with another clock.
+func Run(sys system.System, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	if isTerminal(stderr) {
+		sys.Progress = stderr
 	}
-	return a.run(os.Args[1:])
+	return (&app{sys: sys, stdin: stdin, stdout: stdout, stderr: stderr}).run(args)
 }
 
 func (a *app) run(args []string) int {
@@ -95,13 +95,14 @@ func (a *app) finish(log *report.Log) error {
 	return nil
 }
 
-func (a *app) stdinIsTerminal() bool {
-	file, ok := a.stdin.(*os.File)
+func (a *app) stdinIsTerminal() bool { return isTerminal(a.stdin) }
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 // terminal says whether standard output takes colours.
 func (a *app) terminal() display.Terminal {
-	file, ok := a.stdout.(*os.File)
-	return display.Terminal{Coloured: ok && term.IsTerminal(int(file.Fd())) && a.sys.Getenv("NO_COLOR") == "" && a.sys.Getenv("TERM") != "dumb"}
+	return display.Terminal{Coloured: isTerminal(a.stdout) && a.sys.Getenv("NO_COLOR") == "" && a.sys.Getenv("TERM") != "dumb"}
 }

@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"io"
 	"path/filepath"
 
 	"mintage.dev/mintage/internal/audit"
@@ -14,17 +12,14 @@ import (
 
 // mintDue is "mint --due".
 func (m *minter) mintDue(ctx context.Context) error {
-	var piped bytes.Buffer
-	first, a := *m.target, *m.app
-	a.stdin, first.app = io.TeeReader(a.stdin, &piped), &a
+	rewind := m.rewinder()
+	rewind()
 	var log report.Log
-	found := auditOf(ctx, first, &log)
+	found := auditOf(ctx, *m.target, &log)
 	if err := m.report(&log, review.WithoutSuffixes); err != nil {
 		return err
 	}
-	if m.path == "-" {
-		a.stdin, m.app = &piped, &a
-	}
+	rewind()
 
 	rotations := found.Rotations()
 	for _, r := range rotations {

@@ -23,7 +23,7 @@ func mintage() {
 	sys := system.Real()
 	days, _ := strconv.Atoi(os.Getenv("DAY"))
 	sys.Now = func() time.Time { return time.Now().Add(time.Duration(days) * 24 * time.Hour) }
-	os.Exit(cli.MainIn(sys))
+	os.Exit(cli.Run(sys, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
 func TestScripts(t *testing.T) {

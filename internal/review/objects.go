@@ -68,20 +68,23 @@ func changedObjects(before, after *Manifests) []Object {
 }
 
 // predecessor returns the generation that another replaces, or nil. A cluster
-// holds several, and the one that its workloads use is the present one, even if
+// holds several, and the one that the run's workloads use is the present one, even if
 // the successor is there already, as it is before a revert.
 func (c comparison) predecessor(id ID, successor *resource) *resource {
 	generations := c.before.objects[id]
 	if len(generations) < 2 {
 		return cmp.Or(generations...)
 	}
-	used := map[string]bool{}
+	// Others may go on using an old one, as a Job of an earlier name does.
+	used, usedByOurs := map[string]bool{}, map[string]bool{}
 	for _, u := range c.before.usesOf(id) {
-		used[u.fullName] = true
+		isOurs := slices.ContainsFunc(c.after.resources[u.user.key()], func(r *resource) bool { return r.fullName == u.user.fullName })
+		used[u.fullName], usedByOurs[u.fullName] = true, usedByOurs[u.fullName] || isOurs
 	}
 	rank := func(r *resource) int {
 		isSame := successor != nil && r.fullName == successor.fullName
-		return bits(used[r.fullName], used[r.fullName] && !isSame, isSame, successor != nil && r.isSealedSecret() == successor.isSealedSecret())
+		return bits(usedByOurs[r.fullName] && !isSame, used[r.fullName] && isSame, used[r.fullName], isSame,
+			successor != nil && r.isSealedSecret() == successor.isSealedSecret())
 	}
 	return slices.MaxFunc(generations, func(a, b *resource) int {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.created(), b.created()), cmp.Compare(a.fullName, b.fullName))

@@ -16,7 +16,13 @@ type Status struct {
 	Exposed bool
 	// Outdated says that the store has a value for a later token.
 	Outdated bool
+	// Superseded says that the config has a new token, so the next mint replaces the value.
+	Superseded bool
 }
+
+// Expect names the entries that are about to be read, so that a store in Vault
+// can fetch them at once.
+func (ed *Editor) Expect(ids []ID) { ed.files.expect(ids...) }
 
 // Status describes the value that a config with a rotate token selects. If the
 // token is new, that is the value which it is about to replace.
@@ -29,7 +35,10 @@ func (ed *Editor) Status(id ID, token string) (Status, error) {
 	if g = cmp.Or(g, e.Value); g == nil || err != nil {
 		return Status{}, err
 	}
-	return Status{Serial: g.Serial, Since: g.since(), Expires: e.expiryOf(g), Exposed: ed.vol.isExposed(g), Outdated: g != e.Value}, nil
+	return Status{
+		Serial: g.Serial, Since: g.since(), Expires: e.expiryOf(g), Exposed: ed.vol.isExposed(g),
+		Outdated: g != e.Value, Superseded: token != "" && !e.hasToken(token),
+	}, nil
 }
 
 func (g *generation) since() time.Time { return cmp.Or(g.Since, g.Created) }

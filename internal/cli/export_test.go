@@ -1,4 +1,0 @@
-package cli
-
-// MainIn is Main in other surroundings.
-var MainIn = mainIn
