@@ -61,6 +61,16 @@ func readsOf(ctx context.Context, c *spec.Compose, g Generator, files *Files) (i
 	return ids, nil
 }
 
+// VarNames returns the words by which the generator's templates may ask for a variable.
+func VarNames(g Generator, files *Files) (names []string) {
+	for i := range g.Compose {
+		if template, err := templateOf(&g.Compose[i], g.Dir, files); err == nil {
+			names = append(names, template.Names()...)
+		}
+	}
+	return names
+}
+
 func templateOf(c *spec.Compose, dir string, files *Files) (*compose.Template, error) {
 	if c.File == "" {
 		return compose.Parse(c.Text)

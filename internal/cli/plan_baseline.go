@@ -111,7 +111,7 @@ func moveInto(ctx context.Context, files *gitref.Copy, t target) (target, error)
 	j.Preview, j.Strict, j.Frozen = true, false, false
 	j.Sys.Environ = append(slices.Clip(sys.Environ), "MINTAGE_FROZEN=", "LOK8S_SECRETS_NO_MINT=")
 	j.Sys.Copy = files.Paths()
-	t.inPlace, t.keepsEarlierOutput = false, true
+	t.inPlace, t.keepsEarlierOutput, t.isBase = false, true, true
 
 	paths := []string{rootOf(sys.Abs(t.path))}
 	if t.isKustomization() {

@@ -37,6 +37,8 @@ type target struct {
 	outDir  string
 	// keepsEarlierOutput asks for targetPlan.earlierOutput.
 	keepsEarlierOutput bool
+	// isBase says that this is the package at an earlier commit, which may lack today's variables.
+	isBase bool
 	// path is a folder, a file or "-". It is the folder of -k if that was given.
 	path      string
 	kustomize kustomizeFlags
@@ -56,7 +58,8 @@ func (a *app) newTarget(cmd *cobra.Command) *target {
 	t.job.AddFlags(flags)
 	t.kustomize.add(flags)
 	flags.VisitAll(func(f *pflag.Flag) {
-		if !slices.Contains([]string{"kustomize", "strict", "frozen"}, f.Name) {
+		// A variable's value may be secret, so no hint repeats it.
+		if !slices.Contains([]string{"kustomize", "strict", "frozen", "var"}, f.Name) {
 			t.own = append(t.own, f.Name)
 		}
 	})
@@ -87,11 +90,13 @@ func (t *target) choose(args []string) (err error) {
 
 func (t *target) isKustomization() bool { return t.kustomize.folder != "" }
 
-// arguments returns what names the target and its store on a command line.
+// arguments returns what mint needs on its command line to take the same target and store.
 func (t *target) arguments() []string {
 	words := []string{t.path}
 	if t.isKustomization() {
 		words = []string{"-k", t.path}
+	} else if t.path == "-" {
+		words = append(words, "--yes") // a pipe leaves no terminal to ask on
 	}
 	t.flags.Visit(func(f *pflag.Flag) {
 		values := []string{f.Value.String()}
@@ -101,7 +106,7 @@ func (t *target) arguments() []string {
 		for _, value := range values {
 			switch {
 			case !slices.Contains(t.own, f.Name):
-			case f.NoOptDefVal == value:
+			case f.NoOptDefVal == value && value != "":
 				words = append(words, "--"+f.Name)
 			default:
 				words = append(words, "--"+f.Name+"="+value)
@@ -175,6 +180,13 @@ func (t *target) plan(ctx context.Context, log *report.Log) *targetPlan {
 	}
 	if p.Plan == nil {
 		p.unlock()
+		return nil
+	}
+	if !t.isBase {
+		p.CheckVars(j.Vars, log)
+	}
+	if log.Failed() {
+		p.Close()
 		return nil
 	}
 	return p

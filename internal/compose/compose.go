@@ -17,13 +17,14 @@ type Template struct {
 	// calls has each function that it names, with the constants that it is called with.
 	calls     map[string][]string
 	constants map[string]bool
+	fields    []string
 }
 
 const mainName = "template"
 
 // Parse reads a template.
 func Parse(text string) (*Template, error) {
-	t := &Template{map[string]*parse.Tree{}, map[string][]string{}, map[string]bool{}}
+	t := &Template{trees: map[string]*parse.Tree{}, calls: map[string][]string{}, constants: map[string]bool{}}
 	tree := parse.New(mainName)
 	tree.Mode = parse.SkipFuncCheck
 	if _, err := tree.Parse(text, "", "", t.trees); err != nil {
@@ -47,6 +48,11 @@ func Parse(text string) (*Template, error) {
 func (t *Template) Calls(function string) (arguments []string, ok bool) {
 	arguments, ok = t.calls[function]
 	return slices.Compact(slices.Sorted(slices.Values(arguments))), ok
+}
+
+// Names returns the words by which the template may ask for a variable.
+func (t *Template) Names() []string {
+	return slices.AppendSeq(slices.Clone(t.fields), maps.Keys(t.constants))
 }
 
 // prepare notes what a node calls, and adds the calls that bound a run.
@@ -79,6 +85,11 @@ func (t *Template) prepare(n parse.Node) {
 		}
 	case *parse.ChainNode:
 		t.prepare(n.Node)
+		t.fields = append(t.fields, n.Field...)
+	case *parse.FieldNode:
+		t.fields = append(t.fields, n.Ident...)
+	case *parse.VariableNode:
+		t.fields = append(t.fields, n.Ident[1:]...)
 	case *parse.IdentifierNode:
 		t.calls[n.Ident] = slices.Clip(t.calls[n.Ident])
 	case *parse.StringNode:

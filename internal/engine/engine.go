@@ -69,7 +69,7 @@ func render(ctx context.Context, j job.Job, memory *generators.Memory, log *repo
 	in.Encrypted.Restore(log)
 	refuseRepeats(resources, in.Host, log)
 
-	plan := &Plan{Items: output(resources, in.Host), Values: tx.Changes(), Read: in.FilesRead(), tx: tx, memory: memory, log: log}
+	plan := &Plan{Items: output(resources, in.Host), Values: tx.Changes(), Read: in.FilesRead(), usedVars: usedVars(j, in), tx: tx, memory: memory, log: log}
 	plan.Objects, plan.Sealed, plan.References = objectChanges(plan.Values, named), sealedValues(objects), settings.References
 	if j.Audit {
 		plan.Declared = declare(ctx, in, s, named, log)
@@ -89,6 +89,9 @@ func Run(ctx context.Context, j job.Job, log *report.Log) (items []*yaml.RNode) 
 			return nil
 		}
 		defer plan.Close()
+		if plan.CheckVars(j.Vars, log); log.Failed() {
+			return nil
+		}
 		err := plan.Commit(ctx)
 		if err == nil {
 			items = plan.Items

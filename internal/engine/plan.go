@@ -36,11 +36,12 @@ type Plan struct {
 	Parts []*Plan
 
 	// tx is nil once the store's changes are committed. A Group has a batch instead.
-	tx     *store.Tx
-	batch  *store.Batch
-	minted []store.ID
-	memory *generators.Memory
-	log    *report.Log
+	tx       *store.Tx
+	batch    *store.Batch
+	minted   []store.ID
+	usedVars []string
+	memory   *generators.Memory
+	log      *report.Log
 }
 
 // finish returns the plan, or nil if the run has failed. A store in the package is

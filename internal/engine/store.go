@@ -105,7 +105,11 @@ func mintHint(j job.Job, in *input.Input) string {
 	default:
 		words = append(words, "-k", j.Sys.Dir)
 	}
-	return "`" + shell.Join(words...) + "`"
+	hint := "`" + shell.Join(words...) + "`"
+	if len(j.Vars) > 0 {
+		hint += " with the same --var flags"
+	}
+	return hint
 }
 
 // warnOfRenames reports the new Secrets that may be old ones under another name.

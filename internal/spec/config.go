@@ -38,6 +38,8 @@ type Config struct {
 	At         report.Place
 	// UnquotedNumbers are the literals, labels and annotations that kustomize may have rewritten.
 	UnquotedNumbers []report.Place
+	// VarNames are the variables that it declares or uses, its compose templates aside.
+	VarNames []string
 }
 
 // Settings are what a config says about the run as a whole.

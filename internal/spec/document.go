@@ -80,6 +80,7 @@ func (d *document) config(v value, kind string) *Config {
 		Settings:        d.settings,
 		At:              v.at,
 		UnquotedNumbers: v.unquotedNumbers,
+		VarNames:        v.vars.names,
 	}
 	if kind != KindMintage {
 		d.single.Kind, d.single.Name, d.single.At = strings.TrimSuffix(kind, "Generator"), c.Name, v.at

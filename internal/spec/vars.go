@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -34,6 +35,8 @@ type variables struct {
 	failed   bool
 	files    []string
 	values   Data
+	// names are those that the config declares, or that its expanded texts ask for.
+	names []string
 }
 
 // varsFields only describe: readVars has read them before the rest of the config.
@@ -60,6 +63,7 @@ func (v value) readVars() {
 			vars.addFile(item, *path)
 		}
 	})).read(files, &vars.files)
+	vars.names = slices.Sorted(maps.Keys(vars.values))
 	if vars.sources != nil {
 		for name, text := range vars.sources.Given {
 			vars.set(Data{name: typedScalar(text)})
@@ -129,7 +133,7 @@ func expanded(s shape[string]) shape[string] {
 		case v.vars.sources == nil || v.vars.failed:
 			*into = v.node.Value
 		default:
-			if filled, err := expand(v.node.Value, v.vars.values); v.passes(err) {
+			if filled, err := v.vars.expand(v.node.Value); v.passes(err) {
 				read(value{v.decoder, node.String(string(filled)), v.at}, into)
 			}
 		}
@@ -137,10 +141,11 @@ func expanded(s shape[string]) shape[string] {
 	return s
 }
 
-func expand(text string, vars Data) ([]byte, error) {
+func (vars *variables) expand(text string) ([]byte, error) {
 	template, err := compose.Parse(text)
 	if err != nil {
 		return nil, err
 	}
-	return template.Run(context.Background(), compose.Inputs{Vars: vars})
+	vars.names = append(vars.names, template.Names()...)
+	return template.Run(context.Background(), compose.Inputs{Vars: vars.values})
 }
