@@ -31,6 +31,8 @@ type Object struct {
 	SealedValues map[string]SealedValue
 	// ChangedKeys are the keys whose values differ from the last ones that were sealed.
 	ChangedKeys []string
+	// IsFirstSealed says that the store had no ciphertext of it.
+	IsFirstSealed bool
 	// NamesItself says that Mintage adds its suffix even where the host adds the others.
 	NamesItself bool
 

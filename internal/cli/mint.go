@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/review"
 	"mintage.dev/mintage/internal/store"
@@ -43,6 +44,9 @@ With a store in Vault it writes rotate tokens into the configs, and leaves the s
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if !m.yes && !a.stdinIsTerminal() {
 			return usageErrorf(`there is no terminal to ask on, so nothing was stored; read "mintage plan", and then add --yes`)
+		}
+		if !input.OutputsSecrets(m.job) {
+			return fmt.Errorf("%s, so nothing was stored; unset them", withoutSecrets)
 		}
 		if err := m.prepare(cmd.Context(), args); err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 
 	"mintage.dev/mintage/internal/display"
 	"mintage.dev/mintage/internal/engine"
+	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/review"
 	"mintage.dev/mintage/internal/store"
@@ -70,12 +71,17 @@ func (a *app) newPlanner(cmd *cobra.Command) *planner {
 	return p
 }
 
+const withoutSecrets = "with MINTAGE_SECRETS or lok8s's switches set, a plan can't tell what happens to Secrets"
+
 // prepare takes the command's arguments, and reads the baseline that a flag names.
 func (p *planner) prepare(ctx context.Context, args []string) error {
 	if err := p.choose(args); err != nil {
 		return err
 	}
 	var log report.Log
+	if !input.OutputsSecrets(p.job) {
+		log.Warnf(report.Place{}, "%s; unset them for a whole plan", withoutSecrets)
+	}
 	switch {
 	case p.path == "-" && p.base != "":
 		return usageErrorf("--base needs files in Git, not standard input; save the earlier manifests and use --against")

@@ -45,6 +45,9 @@ func objectChanges(values []store.Change, named []*lineage.Named) (changes []Obj
 				isNew = isNew && !slices.ContainsFunc(value.Stored, func(id store.ID) bool { return causes[id.Normal()] != store.CauseNew })
 			}
 		}
+		if len(keys) == 0 && n.Object != nil && n.Object.IsFirstSealed {
+			keys = build.KeysOf(n.Object.Content)
+		}
 		if len(keys) > 0 {
 			object := report.Resource{APIVersion: "v1", Kind: n.Kind, Name: n.Plain, Namespace: n.Namespace}
 			changes = append(changes, ObjectChange{object, n.Name, input.SortedSet(keys), isNew, n.Item})

@@ -99,7 +99,7 @@ func (s Sealer) seal(o *build.Object, log *report.Log) error {
 	if err != nil {
 		return err
 	}
-	o.Sealed, o.SealedValues, o.ChangedKeys = r, describe(o, r, old), r.changedKeys(old)
+	o.Sealed, o.SealedValues, o.ChangedKeys, o.IsFirstSealed = r, describe(o, r, old), r.changedKeys(old), old == nil
 	public := encode(r)
 	if !r.isNew && (bytes.Equal(public, encode(old)) || s.Frozen || s.ReadOnly) {
 		return nil
