@@ -171,6 +171,15 @@ func TestRunKilledAtEachRequest(t *testing.T) {
 	}
 }
 
+func TestADeniedWriteStoresNothing(t *testing.T) {
+	s := newSite(t, oneDB).withStore()
+	s.as(`path "sys/capabilities-self" { capabilities = ["update"] }
+		path "secret/metadata/shop/prod/*" { capabilities = ["list"] }
+		path "secret/data/shop/prod/*" { capabilities = ["read"] }
+		path "secret/data/shop/prod/_mintage/*" { capabilities = ["create", "read", "update"] }`).fails("create "+s.route("data", "shop/db"), "render")
+	equal(t, "entries", s.Run("mintage", "store", "list", "-o", "json"), "[]\n")
+}
+
 // The policies are those of the guide.
 func TestLeastPolicies(t *testing.T) {
 	guide := testenv.NewWorkspace(t).Read(testenv.Root(t) + "/docs/vault.md")

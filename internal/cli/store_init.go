@@ -92,8 +92,9 @@ func (c *storeCLI) targetOfInit(o store.Options, inPackage bool) (*storeTarget, 
 func (c *storeCLI) printInit(target *storeTarget, id string) {
 	if target.resource != nil {
 		fmt.Fprintf(c.stderr, "The Store is in %s. Add to the config \"store: package\" and:\n", target.dir)
+	} else if dir, _ := store.Locate(target.options); address.IsStore(dir) && target.options.Configured.Name == "" {
+		fmt.Fprintf(c.stderr, "The store is in Vault. Name it in MINTAGE_STORE or in the config, as \"store: %s\". Add to the config:\n", dir)
 	} else {
-		dir, _ := store.Locate(target.options)
 		fmt.Fprintf(c.stderr, "The store is in %s. Add to the config:\n", dir)
 	}
 	if node.String(id).Style != 0 {

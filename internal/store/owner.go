@@ -88,7 +88,7 @@ func (v *volume) checkOwner() error {
 func (ed *Editor) Adopt() (adopted []ID, err error) {
 	own := ed.vol.store.owner()
 	if own == nil {
-		return nil, fmt.Errorf("%s is a folder, and only a package's Store has an owner; name its file with --store", ed.vol)
+		return nil, fmt.Errorf("%s is not in a package, and only a package's Store has an owner; name its file with --store", ed.vol)
 	}
 	entries, err := ed.entries.all()
 	for _, e := range entries {

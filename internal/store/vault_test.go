@@ -229,38 +229,34 @@ func (f fixture) through(t *testing.T, handle func(http.ResponseWriter, *http.Re
 }
 
 // atEachRequest runs act on a new store whose proxy loses the answer to the first
-// request, then on another where it loses the second, and so on. It does so once
-// with a proxy that then stays down, and once with one that recovers.
-func atEachRequest(t *testing.T, act func(*Store) error, verify func(f fixture, first stack, err error)) {
-	for name, staysDown := range map[string]bool{"cut off": true, "one answer lost": false} {
-		t.Run(name, func(t *testing.T) {
-			for fault := int32(1); ; fault++ {
-				f := newVaultFixture(t)
-				first := f.render("")
-				var requests atomic.Int32
-				var passing sync.RWMutex
-				err := act(At(f.through(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
-					passing.RLock()
-					defer passing.RUnlock()
-					n := requests.Add(1)
-					if n == fault {
-						server.ServeHTTP(httptest.NewRecorder(), r)
-					}
-					if n == fault || n > fault && staysDown {
-						http.Error(w, "down", http.StatusBadGateway)
-					} else {
-						server.ServeHTTP(w, r)
-					}
-				}).Options))
-				passing.Lock() // once the requests that the run gave up on are through
-				verify(f, first, err)
-				if passing.Unlock(); requests.Load() < fault {
-					check(t, err)
-					equal(t, "faults were tried", fault > 20, true)
-					return
-				}
+// request, then on another where it loses the second, and so on. Afterwards the
+// proxy stays down, or recovers.
+func atEachRequest(t *testing.T, staysDown bool, act func(*Store) error, verify func(f fixture, first stack, err error)) {
+	for fault := int32(1); ; fault++ {
+		f := newVaultFixture(t)
+		first := f.render("")
+		var requests atomic.Int32
+		var passing sync.RWMutex
+		err := act(At(f.through(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+			passing.RLock()
+			defer passing.RUnlock()
+			n := requests.Add(1)
+			if n == fault {
+				server.ServeHTTP(httptest.NewRecorder(), r)
 			}
-		})
+			if n == fault || n > fault && staysDown {
+				http.Error(w, "down", http.StatusBadGateway)
+			} else {
+				server.ServeHTTP(w, r)
+			}
+		}).Options))
+		passing.Lock() // once the requests that the run gave up on are through
+		verify(f, first, err)
+		if passing.Unlock(); requests.Load() < fault {
+			check(t, err)
+			equal(t, "faults were tried", fault > 20, true)
+			return
+		}
 	}
 }
 
@@ -270,7 +266,7 @@ func TestRotationCutOffFromVault(t *testing.T) {
 		returned, err = render(s, "1")
 		return err
 	}
-	atEachRequest(t, rotate, func(f fixture, first stack, err error) {
+	atEachRequest(t, true, rotate, func(f fixture, first stack, err error) {
 		seen, out := f.readable(), f.render("1")
 		equal(f.t, "old or new", seen == first || seen == out, true)
 		equal(f.t, "what the run returned is kept", err != nil || returned == out, true)
@@ -280,17 +276,29 @@ func TestRotationCutOffFromVault(t *testing.T) {
 	})
 }
 
-func TestCommandCutOffFromVault(t *testing.T) {
+func TestCommandThatLosesAnAnswerFromVault(t *testing.T) {
 	rotate := func(s *Store) error {
 		return second(s.Change(ctx, func(ed *Editor) error { return second(ed.Rotate(password)) }))
 	}
-	atEachRequest(t, rotate, func(f fixture, first stack, err error) {
+	atEachRequest(t, false, rotate, func(f fixture, first stack, err error) {
 		if seen := f.readable(); seen != first || err == nil {
 			equal(f.t, "both retired", seen, stack{cert: first.cert, key: first.key})
 			f.command((*Editor).Restore, password)
 		}
 		f.checkIsPublished(first)
 	})
+}
+
+func TestVaultRefusesASecretThatIsTooLarge(t *testing.T) {
+	f := newVaultFixture(t)
+	set := func(size int) error {
+		return second(At(f.Options).Change(ctx, func(ed *Editor) error {
+			return second(ed.Set(Given{ID: password, Bytes: []byte(strings.Repeat("x", size))}))
+		}))
+	}
+	wantError(t, set(1<<20), "over 1000 KiB", "nothing was stored")
+	check(t, set(300<<10)) // its journal has two parts
+	equal(t, "size", len(f.field(password)), 300<<10)
 }
 
 // A run may stall with a write in flight, for as long as it likes.

@@ -48,6 +48,10 @@ func (c *Client) refusal(err error, secrets ...string) (status int, said string)
 	return answer.StatusCode, strings.Join(strings.Fields(said), " ")
 }
 
+func (c *Client) denied(doing string) error {
+	return fmt.Errorf("%w: %s doesn't let %s %s; add that to its policy, or log in again if it has expired", ErrDenied, c.server, c.login.from, doing)
+}
+
 // explain names the cause of a failed request. doing is like "read secret/data/db".
 func (c *Client) explain(err error, doing string, secrets ...string) error {
 	status, said := c.refusal(err, secrets...)
@@ -65,7 +69,7 @@ func (c *Client) explain(err error, doing string, secrets ...string) error {
 	case status == http.StatusForbidden && strings.Contains(said, "invalid token"):
 		return fmt.Errorf("%w: %s doesn't know %s, or it has expired; log in again", ErrDenied, c.server, c.login.from)
 	case status == http.StatusForbidden:
-		return fmt.Errorf("%w: %s doesn't let %s %s; add that to its policy, or log in again if it has expired", ErrDenied, c.server, c.login.from, doing)
+		return c.denied(doing)
 	case status != 0:
 		return fmt.Errorf("%s answered %d (%s) when asked to %s", c.server, status, said, doing)
 	case errors.Is(err, context.Canceled):

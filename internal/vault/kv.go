@@ -5,8 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -68,6 +70,37 @@ func (c *Client) Write(ctx context.Context, path string, s Secret) error {
 		}
 		return err
 	})
+}
+
+// CheckWrites returns ErrDenied if the token's policies forbid writing one of these
+// secrets, which are given by path. If Vault won't say, it returns nil.
+func (c *Client) CheckWrites(ctx context.Context, secrets map[string]Secret) error {
+	const pathsPerRequest = 500
+	for paths := range slices.Chunk(slices.Sorted(maps.Keys(secrets)), pathsPerRequest) {
+		mount, err := c.mountOf(ctx, paths[0])
+		if err != nil {
+			return err
+		}
+		routes := make([]string, len(paths))
+		for i, path := range paths {
+			routes[i] = mount + "data/" + strings.TrimPrefix(path, mount)
+		}
+		briefly, cancel := context.WithTimeout(ctx, c.timeout)
+		answer, err := c.api.Logical().WriteWithContext(briefly, "sys/capabilities-self", map[string]any{"paths": routes})
+		if cancel(); err != nil || answer == nil {
+			return nil //nolint:nilerr // a token without the default policy may not ask
+		}
+		for i, route := range routes {
+			needed := "update"
+			if secrets[paths[i]].Version == 0 {
+				needed = "create"
+			}
+			if granted, ok := answer.Data[route].([]any); ok && !slices.Contains(granted, any(needed)) && !slices.Contains(granted, "root") {
+				return c.denied(needed + " " + route)
+			}
+		}
+	}
+	return nil
 }
 
 // List returns the names directly under a path. Those of folders end in a slash.

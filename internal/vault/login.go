@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"mintage.dev/mintage/internal/text"
 )
 
 const serviceAccountToken = "/var/run/secrets/kubernetes.io/serviceaccount/token"
@@ -57,7 +59,11 @@ func findLogin(env environment) (login, error) {
 // readToken leaves the path out of its error, since a token may have been given in its place.
 func readToken(path string) (string, error) {
 	content, err := os.ReadFile(path)
-	return strings.TrimSpace(string(content)), errors.Unwrap(err)
+	if err != nil {
+		return "", errors.Unwrap(err)
+	}
+	token, err := text.Decode(content)
+	return strings.TrimSpace(token), err
 }
 
 // logIn gets a token, unless there is one that is still good. The caller holds c.mu.

@@ -12,8 +12,12 @@ import (
 	"mintage.dev/mintage/internal/vault"
 )
 
-// rememberedCommits is how many ids the head keeps.
-const rememberedCommits = 64
+const (
+	// rememberedCommits is how many ids the head keeps.
+	rememberedCommits = 64
+	// maxSecretSize leaves room in the 1 MiB that Vault's integrated storage takes in one entry.
+	maxSecretSize = 1000 << 10
+)
 
 // The outcomes of a commit, other than "all is done" and "an error, and nothing was stored".
 var (
@@ -44,7 +48,7 @@ func (v *View) Commit(ctx context.Context, id string, changes Changes) error {
 	if err != nil || len(j) == 0 {
 		return err
 	}
-	if err := v.Finish(ctx); err != nil {
+	if err := cmp.Or(v.checkIsPossible(ctx, j), v.Finish(ctx)); err != nil {
 		return err
 	}
 	for path := range v.journal {
@@ -104,6 +108,21 @@ func (v *View) plan(ctx context.Context, changes Changes) (journal, error) {
 		}
 	}
 	return j, nil
+}
+
+// checkIsPossible refuses a journal that Vault would not let be carried out. Once
+// committed, it would keep all later commits waiting.
+func (v *View) checkIsPossible(ctx context.Context, j journal) error {
+	secrets := map[string]vault.Secret{}
+	for path, p := range j {
+		s, _ := v.stored(ctx, path) // plan has read it
+		s.Fields, _ = v.journal[path].applyTo(s.Fields)
+		if s.Fields, _ = p.applyTo(s.Fields); len(Encode(s.Fields)) > maxSecretSize {
+			return fmt.Errorf("%s/%s would be over %d KiB, more than Vault holds in one secret; keep large values in files", v.Root, path, maxSecretSize>>10)
+		}
+		secrets[v.Root+"/"+path] = s
+	}
+	return v.Client.CheckWrites(ctx, secrets)
 }
 
 // record stages a journal and names it in the head, which is the commit. It returns the new head.

@@ -13,8 +13,7 @@ import (
 	"mintage.dev/mintage/internal/vault"
 )
 
-// partSize keeps each part of a journal well below the 1 MiB that Vault's
-// integrated storage takes in one entry.
+// partSize keeps each part of a journal, in base64, well below maxSecretSize.
 const partSize = 256 << 10
 
 // journal has a patch for each secret that a commit changes.
