@@ -48,6 +48,11 @@ func TestOnlyWhatASecretHoldsIsPublic(t *testing.T) {
 	}
 	s.checkLayout()
 	equal(t, "output", s.Run("mintage", "render"), output)
+
+	for _, step := range []string{"trust", "sign", "retire"} {
+		s.Run("mintage", "store", "rotate-ca", "ca", "--step", step)
+		s.checkLayout()
+	}
 }
 
 func TestARenameIsNoticed(t *testing.T) {

@@ -60,6 +60,9 @@ func (f *files) fail(err error) {
 	}
 }
 
+// isTorn reports whether another run's commit came between the reads so far.
+func (f *files) isTorn() bool { return f.snapshot != nil && f.snapshot.Torn() }
+
 // expect is called before the files of entries are read.
 func (f *files) expect(ids ...ID) {
 	f.snapshot.Expect(ids...)

@@ -51,7 +51,7 @@ func (c *catalog) claim(file string, id ID) error {
 	other, taken := c.claims[strings.ToLower(file)]
 	if !taken {
 		c.claims[strings.ToLower(file)] = id
-	} else if other != id && !(differOnlyInCase(id, other) && c.isListed(id) && c.isListed(other)) {
+	} else if other != id && (!differOnlyInCase(id, other) || !c.isListed(id) || !c.isListed(other)) {
 		return collision(id, other)
 	}
 	return nil

@@ -56,20 +56,29 @@ func (tx *Tx) Minted() (ids []ID) {
 
 func (c Change) isMinted() bool { return c.Action == ActionMint || c.Action == ActionRemake }
 
+// changeLog has what a run has done, by entry.
+type changeLog map[ID]Change
+
 // note records a change, unless the run has already minted the entry.
-func (tx *Tx) note(id ID, action Action, why Cause) {
-	if !tx.changes[id.Normal()].isMinted() {
-		tx.changes[id.Normal()] = Change{id, action, why}
+func (log changeLog) note(id ID, action Action, why Cause) {
+	if !log[id.Normal()].isMinted() {
+		log[id.Normal()] = Change{id, action, why}
 	}
 }
 
 // noteMinting records that an entry is about to get a new value.
-func (tx *Tx) noteMinting(id ID, e *entry, why Cause) {
+func (log changeLog) noteMinting(id ID, e *entry, why Cause) {
 	if e.last() == nil && !e.Lost {
-		tx.note(id, ActionMint, CauseNew)
+		log.note(id, ActionMint, CauseNew)
 	} else {
-		tx.note(id, ActionRemake, why)
+		log.note(id, ActionRemake, why)
 	}
+}
+
+// wasOverwritten reports whether this run gave an input other bytes without rotating it.
+func (log changeLog) wasOverwritten(in Value) bool {
+	action := log[in.ID.Normal()].Action
+	return !in.Minted && (action == ActionUpdate || action == ActionRemake)
 }
 
 // cause says why a request selects none of an entry's values.

@@ -23,14 +23,14 @@ func (tx *Tx) unprune(e *entry) error {
 			return err
 		}
 	}
-	tx.note(e.ID, ActionReturn, CausePruned)
+	tx.changes.note(e.ID, ActionReturn, CausePruned)
 	return e.revive(e.last(), byPrune)
 }
 
 // checkDeparted fails for an entry whose value was moved, purged or lost, unless the user
 // has confirmed a new one. An application may still be using the old.
-func (tx *Tx) checkDeparted(e *entry) error {
-	s := tx.vol.store
+func (c *catalog) checkDeparted(e *entry) error {
+	s := c.vol.store
 	switch {
 	case !e.isTombstone() || e.Value != nil || s.options.Confirmed:
 		return nil
@@ -41,7 +41,7 @@ func (tx *Tx) checkDeparted(e *entry) error {
 		return fmt.Errorf("the value of %s was pruned and then purged; restore the store from Git or a backup, or adopt the live Secret with %s. "+
 			"To start with a new value, run %s", e.ID, s.Command("import", "-"), s.options.MintHint)
 	}
-	to := tx.destination(e)
+	to := c.destination(e)
 	return fmt.Errorf("%s was moved to %s; give the generator that name and namespace, or move it back with %s. "+
 		"To start with a new value, run %s", e.ID, to, s.Command("move", secretOf(to), secretOf(e.ID)), s.options.MintHint)
 }
@@ -63,10 +63,10 @@ func (ed *Editor) MarkLost(ids []ID) (lost []ID, err error) {
 }
 
 // destination returns where a moved entry is now.
-func (tx *Tx) destination(e *entry) ID {
+func (c *catalog) destination(e *entry) ID {
 	for seen := map[*entry]bool{}; ; {
 		seen[e] = true
-		next, err := tx.entries.load(*e.MovedTo)
+		next, err := c.load(*e.MovedTo)
 		if err != nil || next.MovedTo == nil || seen[next] {
 			return *e.MovedTo
 		}

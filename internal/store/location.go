@@ -32,8 +32,10 @@ func Locate(o Options) (dir, chosenBy string) {
 
 func named(o Options) (place, chosenBy string) {
 	for _, choice := range []struct{ place, by string }{
-		{o.Dir, "--store"}, {o.Sys.Getenv("MINTAGE_STORE"), "MINTAGE_STORE"},
-		{o.Configured.Name, byConfig}, {o.Sys.Getenv("PATH_SECRETS"), "PATH_SECRETS"},
+		{o.Dir, "--store"},
+		{o.Sys.Getenv("MINTAGE_STORE"), "MINTAGE_STORE"},
+		{o.Configured.Name, byConfig},
+		{o.Sys.Getenv("PATH_SECRETS"), "PATH_SECRETS"},
 	} {
 		if address.IsStore(choice.place) {
 			return strings.TrimRight(choice.place, "/"), choice.by

@@ -30,9 +30,9 @@ func (tx *Tx) Renames() (renames []Rename) {
 	if len(fresh) == 0 {
 		return nil
 	}
-	index := indexNames(tx.unusedSecrets(keys))
+	index := indexNames(tx.entries.unusedSecrets(keys))
 	for _, to := range slices.SortedFunc(maps.Keys(fresh), compareIDs) {
-		if from, hasValues := tx.lookalike(to, fresh[to], index); hasValues {
+		if from, hasValues := tx.entries.lookalike(to, fresh[to], index); hasValues {
 			renames = append(renames, Rename{from, to, tx.vol.store.Command("move", secretOf(from), secretOf(to), "--force")})
 		} else if from.Name != "" {
 			renames = append(renames, Rename{From: from, To: to})
@@ -43,15 +43,15 @@ func (tx *Tx) Renames() (renames []Rename) {
 
 // unusedSecrets returns the Secrets that this run has not asked for and that may
 // have one of the keys, which are in lower case. It goes by the files' names.
-func (tx *Tx) unusedSecrets(keys map[string]bool) []ID {
+func (c *catalog) unusedSecrets(keys map[string]bool) []ID {
 	used, unused := map[ID]bool{}, map[ID]bool{}
-	for _, e := range tx.entries.loaded {
+	for _, e := range c.loaded {
 		used[e.withKey("")] = true
 	}
-	files := tx.files.list(recordsDir)
-	secrets, known := tx.files.secrets()
+	files := c.files.list(recordsDir)
+	secrets, known := c.files.secrets()
 	if !known {
-		files = append(files, tx.files.list(".")...)
+		files = append(files, c.files.list(".")...)
 	}
 	for _, secret := range secrets {
 		if !used[secret] {
@@ -73,13 +73,13 @@ func (tx *Tx) unusedSecrets(keys map[string]bool) []ID {
 
 // lookalike returns the unused Secret that a new one most likely was, and whether
 // it still has values.
-func (tx *Tx) lookalike(to ID, keys []string, index nameIndex) (from ID, hasValues bool) {
+func (c *catalog) lookalike(to ID, keys []string, index nameIndex) (from ID, hasValues bool) {
 	likely, possible := index.similarTo(to.Name)
 	var purged ID
 	for i, secret := range slices.Concat(likely, possible) {
 		held, erased := 0, 0
 		for _, key := range keys {
-			if e, err := tx.entries.load(secret.withKey(key)); err == nil && (e.Value != nil || e.isPruned()) {
+			if e, err := c.load(secret.withKey(key)); err == nil && (e.Value != nil || e.isPruned()) {
 				if held++; e.isTombstone() {
 					erased++
 				}

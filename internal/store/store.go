@@ -118,7 +118,7 @@ func (s *Store) consistently(ctx context.Context, m mode, fn func(*Tx)) (*Tx, er
 	for tries := 1; tries <= maxTries && ctx.Err() == nil; tries++ {
 		tx := s.newTx(ctx, m)
 		fn(tx)
-		torn := tx.isTorn()
+		torn := tx.files.isTorn()
 		if !torn && tx.wanted == "" {
 			return tx, nil
 		}
@@ -127,7 +127,7 @@ func (s *Store) consistently(ctx context.Context, m mode, fn func(*Tx)) (*Tx, er
 			continue
 		}
 		if locked, err := s.lock(ctx); err == nil {
-			if fn(locked); !locked.isTorn() { // Vault has no lock to prevent it
+			if fn(locked); !locked.files.isTorn() { // Vault has no lock to prevent it
 				return locked, nil
 			}
 			locked.Close()
@@ -161,7 +161,7 @@ func (s *Store) Change(ctx context.Context, fn func(*Editor) error) (warnings []
 		}
 		defer tx.Close()
 		tx.encryptForConfig()
-		if err := tx.edit(fn); tx.isTorn() {
+		if err := tx.edit(fn); tx.files.isTorn() {
 			return fmt.Errorf("%s can't be written: %w", s.backend, ErrConflict)
 		} else if err != nil {
 			return err

@@ -30,7 +30,7 @@ type Tx struct {
 	open    func() error // opens and checks the store, the first time it is called
 	used    bool         // the run has asked for something that takes a store
 	wanted  string       // the first thing that a reading Tx was asked to write
-	changes map[ID]Change
+	changes changeLog
 }
 
 func (s *Store) newTx(ctx context.Context, m mode) *Tx {
@@ -46,7 +46,7 @@ func (s *Store) newTx(ctx context.Context, m mode) *Tx {
 			f.fail(cmp.Or(err, v.checkID(), v.checkOwner()))
 		}
 	})
-	return &Tx{mode: m, files: f, vol: v, entries: newCatalog(v), changes: map[ID]Change{}, open: func() error { open(); return f.err }}
+	return &Tx{mode: m, files: f, vol: v, entries: newCatalog(v), changes: changeLog{}, open: func() error { open(); return f.err }}
 }
 
 // need opens the store for something that can't do without it.
@@ -166,9 +166,6 @@ func (tx *Tx) Commit(ctx context.Context) error {
 	}
 	return nil
 }
-
-// isTorn reports whether another run's commit came between this one's reads.
-func (tx *Tx) isTorn() bool { return tx.files.snapshot != nil && tx.files.snapshot.Torn() }
 
 // Close releases the store. What was not committed is dropped.
 func (tx *Tx) Close() {

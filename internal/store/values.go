@@ -14,7 +14,7 @@ import (
 func (tx *Tx) Get(id ID) (Value, error) {
 	e, err := readable(tx.entry(id))
 	if err == nil {
-		err = tx.checkDeparted(e)
+		err = tx.entries.checkDeparted(e)
 	}
 	if err != nil {
 		return Value{}, err
@@ -62,14 +62,57 @@ func (tx *Tx) Update(id ID, source string, value []byte) (Value, error) {
 		return Value{}, err
 	}
 	if g == nil {
-		tx.noteMinting(id, e, Request{Token: e.latestToken()}.cause(e))
+		tx.changes.noteMinting(id, e, Request{Token: e.latestToken()}.cause(e))
 		g = e.newGeneration(source, e.latestToken())
 		e.Value = g
 	}
-	tx.note(id, ActionUpdate, CauseInput)
+	tx.changes.note(id, ActionUpdate, CauseInput)
 	if err := e.put(g, value); err != nil {
 		return Value{}, err
 	}
+	return e.valueOf(id, g)
+}
+
+// Recompose overwrites the value that Obtain returned for a request, whose inputs
+// have changed without a rotation. It is no rotation itself: what was made from it
+// finds its own inputs changed, and decides likewise.
+func (tx *Tx) Recompose(r Request, id ID, value []byte) (Value, error) {
+	e, err := tx.entry(id)
+	if err == nil {
+		err = tx.mayWrite(id.String())
+	}
+	if err != nil {
+		return Value{}, err
+	}
+	g := e.inUse()
+	if g.Recipe, err = tx.vol.cipher.Encrypt(r.fingerprint()); err == nil {
+		g.Inputs = r.storedInputs()
+		err = e.put(g, value)
+	}
+	if err != nil {
+		return Value{}, err
+	}
+	tx.changes.note(id, ActionRemake, CauseInput)
+	return e.valueOf(id, g)
+}
+
+// Reissue overwrites the first of the values that Obtain returned for a request, as with
+// a new certificate for the same key. Nothing that was made from it is minted again.
+func (tx *Tx) Reissue(r Request, value []byte) (Value, error) {
+	id := r.IDs[0]
+	e, err := tx.entry(id)
+	if err == nil {
+		err = tx.mayWrite(id.String())
+	}
+	if err != nil {
+		return Value{}, err
+	}
+	g := e.inUse()
+	g.Inputs = r.storedInputs()
+	if err := e.put(g, value); err != nil {
+		return Value{}, err
+	}
+	tx.changes.note(id, ActionRemake, CauseRenewed)
 	return e.valueOf(id, g)
 }
 
