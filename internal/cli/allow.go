@@ -34,7 +34,11 @@ An approval covers that command, script content, plugin or key anywhere under PA
 your own config folder, so a repository can't bring one with it.
 
 With -k it shows the configs that a kustomization runs, from whatever folder. An approval for a base
-outside DIR covers that base's folder.`,
+outside DIR covers that base's folder.
+
+An approval of a command is for its exact text, with the names and references of its secretRef. A
+variable such as BASH_ENV or PATH decides what runs, so read those too. It does not cover the
+programs and files that the command goes on to use. Approvals are in the file mintage/allowed.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			path, err := kustomize.pathOr(args)

@@ -18,6 +18,11 @@ func (a *app) renderCommand() *cobra.Command {
 or on standard input. It runs every config found there or named with --config, and prints
 manifests that are ready for "kubectl apply -f -".
 
+The output has Namespaces first, then what the configs made, then the rest in its input order. It
+leaves out configs, local-config resources, and files that a generator reads. A resource that would
+be printed twice is an error, unless the two are in different kpt packages or are different Helm
+hooks. After an error nothing is printed, no file has changed and nothing is stored.
+
 With -k it builds a kustomization, runs Mintage's configs in it, and finishes it as the last
 transformer would. Other functions need the same flags as under "kustomize build", and all of
 its flags for functions and Helm work here.

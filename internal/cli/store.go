@@ -30,7 +30,14 @@ config writes them, and a key.
 The store is the first of: --store, $MINTAGE_STORE, the vault:// store of a config in the root,
 $PATH_SECRETS, /store in the image, a Store resource in the root, and .mintage/store under the root.
 If no root is given and the working directory has no store, every command but init and prune looks
-in the folders above it.`,
+in the folders above it.
+
+Reading a value from an encrypted store needs an identity, which is a private key. It comes from
+--identity, else from $MINTAGE_AGE_KEY_FILE, else from $SOPS_AGE_KEY, $SOPS_AGE_KEY_FILE and
+sops/age/keys.txt in your config folder together. A passphrase or PIN is asked for on the terminal.
+Minting, list, set, rotate, restore, move and prune need no identity.
+
+A NAME may be written NAME/NAMESPACE.`,
 	}
 	flags := cmd.PersistentFlags()
 	flags.StringVar(&c.path, "store", "", "the store's `folder`, the file of a Store resource, or vault://MOUNT/PATH")

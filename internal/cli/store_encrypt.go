@@ -14,7 +14,10 @@ func (c *storeCLI) encryptCommand() *cobra.Command {
 		Use:   "encrypt --recipient KEY...",
 		Short: "Encrypt a store, so that it can be committed",
 		Long: `Turn every value, earlier ones too, into an .age file for the recipients. From then on minting
-needs no key, and reading needs one of theirs. It is safe to interrupt and run again.`,
+needs no key, and reading needs one of theirs. It is safe to interrupt and run again.
+
+The plain files are deleted, but they can't be scrubbed from the disk, from backups or from Git's
+history.`,
 		Example: `  mintage store encrypt --recipient age1… --recipient "$(cat ~/.ssh/id_ed25519.pub)"`,
 	})
 }

@@ -20,7 +20,7 @@ func (c *storeCLI) listCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "list",
 		Short: "List the entries, never their values",
-		Long:  "List the entries of all namespaces, or of the one given with -n. It needs no identity.",
+		Long:  "List each entry's Secret, key, source, age and expiry, in all namespaces or in the one given with -n.\nIt shows no value, and needs no identity.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if output != "table" && output != "json" {

@@ -18,7 +18,7 @@ func (c *storeCLI) recipientsCommand() *cobra.Command {
 		Long: `Print the public keys that can open the store, one on each line. That needs no identity.
 
 A recipient is whatever age takes: an X25519 or post-quantum key, an Ed25519 or RSA SSH key, or
-the key of a plugin, such as a YubiKey's.`,
+the key of a plugin, such as a YubiKey's. A store can't mix post-quantum recipients with others.`,
 		Args: cobra.NoArgs,
 		RunE: c.listRecipients,
 	}

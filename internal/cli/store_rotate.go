@@ -27,7 +27,11 @@ supplied is never retired, since nothing could mint it: replace it with "store s
 
 The old values are kept for "get --previous" and "restore". For a rotation that is reviewed
 like any other commit, put a rotate token in the config instead. To replace a CA without an
-outage, use "rotate-ca".`,
+outage, use "mintage store rotate-ca".
+
+Run this in the folder that you render. From elsewhere it can't see which keys are supplied, and
+retires those too, with a warning. A value that was imported or set has no inputs on record, so it
+is not listed as made from the old value, but the next run makes it again all the same.`,
 		Example: "  mintage store rotate db password -n shop",
 		Args:    cobra.RangeArgs(1, 2),
 		RunE:    c.changeEntries("retired", c.rotate),

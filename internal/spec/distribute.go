@@ -13,15 +13,17 @@ func distribute() shape[Distribute] {
 	}
 	return objectOf(
 		optional("name", text(naming.CheckName), func(d *Distribute) *string { return &d.Name },
-			"The name of the copies. Default: the generator's."),
+			"The name of the copies. The default is the generator's name."),
 		optional("namespaces", setOf(text(naming.CheckNamespace)), func(d *Distribute) *[]string { return &d.Namespaces },
-			"Namespaces that get a copy."),
+			"The namespaces that get a copy."),
 		optional("keys", setOf(text(naming.CheckKey)), func(d *Distribute) *[]string { return &d.Keys },
-			"The keys to copy. Default: all. The copy of a Secret is Opaque if it lacks a key that the type requires."),
+			"The keys to copy. The default is all of them. The copy of a Secret is Opaque if it lacks a key that the type requires."),
 		optional("selector", text(checkSelector), func(d *Distribute) *string { return &d.Selector },
-			"Only for a ConfigMap: a label selector in kubectl's syntax. Namespaces that match it get a copy."),
+			`For a ConfigMap, a label selector in kubectl's syntax. Each Namespace object in the input that
+matches it gets a copy. 'kubernetes.io/metadata.name' matches every namespace of a cluster.`),
 		optional("live", boolean(), func(d *Distribute) *bool { return &d.Live },
-			"Only for a ConfigMap: leave the selector to the controller, which keeps copies in the cluster. Implies a plain name."),
+			`With true, the controller applies the selector in the cluster, to future namespaces too, and the
+name stays plain. Listed namespaces still get rendered copies, which the controller leaves alone.`),
 	).then(func(v value, d *Distribute) {
 		d.At = v.at
 		switch {

@@ -23,24 +23,27 @@ type metadata struct {
 }
 
 func headerFields(apiVersion, kind string) []field[document] {
-	checkName, nameDoc := naming.CheckNamePart, "The generated object's name, before its hash suffix."
+	checkName, nameDoc := naming.CheckNamePart, "The name of the generated object, before its hash suffix."
 	if kind == KindMintage {
-		checkName, nameDoc = notEmpty, "The config's own name."
+		checkName, nameDoc = notEmpty, "For the kind Mintage, the name of the config. For a single generator, the name of the generated object."
 	}
 	meta := objectOf(
 		required("name", text(checkName), func(m *metadata) *string { return &m.name }, nameDoc),
 		optional("namespace", namespace(), func(m *metadata) *string { return &m.namespace },
-			"The namespace of what is generated."),
+			"The namespace of the generated objects, unless a generator names its own."),
 		optional("labels", labels(), func(m *metadata) *map[string]string { return &m.labels },
-			"A single generator passes these on to its object."),
+			"A single generator puts these labels on its object. The kind Mintage does not pass them on."),
 		optional("annotations", annotations(), func(m *metadata) *map[string]string { return &m.annotations },
-			"A single generator passes these on to its object, except those of kpt and kustomize."),
+			`A single generator puts these annotations on its object, except those that speak to kpt or
+kustomize, such as all under 'config.kubernetes.io/'. To give the object one of those, put it under
+'options.annotations'.`),
 	)
 	discard := func(*document) *string { return new(string) }
 	return []field[document]{
-		required("apiVersion", oneOf(apiVersion), discard, "The version of the config's format."),
-		required("kind", oneOf(kind), discard, "Mintage holds many generators; each other kind is one."),
-		required("metadata", meta, func(d *document) *metadata { return &d.metadata }, "The name and namespace."),
+		required("apiVersion", oneOf(apiVersion), discard, "The version of the config's format, which is 'mintage.dev/v1'."),
+		required("kind", oneOf(kind), discard, `A config of the kind 'Mintage' holds any number of generators. A 'SecretGenerator' or
+'ConfigMapGenerator' is a single generator, and has that generator's fields at its top level.`),
+		required("metadata", meta, func(d *document) *metadata { return &d.metadata }, "The config's name and namespace."),
 	}
 }
 
@@ -49,9 +52,10 @@ func mintageBody() object[document] {
 	o := object[document]{
 		fields: []field[document]{
 			optional("generatorOptions", optionsShape(), func(d *document) *options { return &d.defaults },
-				"Defaults for the options of every generator here."),
-			optional("configMapGenerator", listOf(listedGenerator(KindConfigMap)), drafts, "The ConfigMaps to generate."),
-			optional("secretGenerator", listOf(listedGenerator(KindSecret)), drafts, "The Secrets to generate."),
+				`The default options of every generator in this config. A generator's own options win, even a false
+over a true. Labels and annotations are merged key by key.`),
+			optional("configMapGenerator", listOf(listedGenerator(KindConfigMap)), drafts, "A list of generators that each make a ConfigMap. A kustomization's list can be pasted here as it is."),
+			optional("secretGenerator", listOf(listedGenerator(KindSecret)), drafts, "A list of generators that each make a Secret. A kustomization's list can be pasted here as it is."),
 		},
 		elsewhere: map[string]string{"options": `unknown field; did you mean "generatorOptions"?`},
 	}

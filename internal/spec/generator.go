@@ -27,9 +27,10 @@ func listedGenerator(kind string) shape[draft] {
 	o := generatorBody(kind)
 	o.fields = append([]field[draft]{
 		required("name", text(naming.CheckNamePart), func(g *draft) *string { return &g.Name },
-			"The object's name, before its hash suffix."),
+			`The object's name, before its hash suffix. The store finds the generator's values by this name and
+the namespace, so after a rename run 'mintage store move'.`),
 		optional("namespace", namespace(), func(g *draft) *string { return &g.Namespace },
-			"The object's namespace. Default: the config's."),
+			"The object's namespace. The default is the config's. With neither, the object takes the namespace of the resources that use it."),
 	}, o.fields...)
 	for _, name := range namesOf(varsFields()) {
 		o.elsewhere[name] = "unknown field here; put it at the top of the config"
@@ -71,26 +72,49 @@ func generatorBody(kind string) object[draft] {
 		o.elsewhere[name] = "only a Secret has this field; remove it"
 	}
 	o.fields = append(o.fields,
-		optional("env", oldEnvOnly(), sources, "One .env file: kustomize's older spelling of envs."))
+		optional("env", oldEnvOnly(), sources, "The path of one .env file. This is kustomize's older spelling of envs."))
 	return o
 }
 
 func commonFields() []field[draft] {
 	return []field[draft]{
 		optional("options", optionsShape(), func(g *draft) *options { return &g.options },
-			"Labels, annotations and switches for the generated object."),
-		optional("immutable", pointer(boolean()), func(g *draft) **bool { return &g.immutable }, immutableDoc),
+			"The labels, annotations and switches of the generated object."),
+		optional("immutable", pointer(boolean()), func(g *draft) **bool { return &g.immutable },
+			"This is the same as 'options.immutable'."),
 		optional("behavior", orBlank(behavior()),
 			func(g *draft) *string { return &g.Behavior },
-			"Create the object (the default), or merge into or replace one of that name."),
+			`With 'create' (the default), the generator makes a new object, and another object of that name is an
+error. The other two change an object of the same plain name, generated or hand-written, and fail if
+there is none.
+
+'merge' sets the generator's keys and keeps the rest: other keys, stringData, type, immutable,
+labels, and whether the name is hashed. 'replace' takes the place of the data, type and immutable,
+and keeps labels and annotations.
+
+A merge onto a sealed Secret of another run is refused, so seal in the overlay. In place and under
+kpt, a merge onto a hand-written object is refused, because it could never be undone.`),
 		optional("distribute", pointer(distribute()), func(g *draft) **Distribute { return &g.Distribute },
-			"Copies of the object in other namespaces. A Secret is copied only at render time, and only to the namespaces listed."),
+			`Puts copies of the object into other namespaces. Give 'namespaces', 'selector' or both. Each copy is
+a generated object of its own, and the references in its namespace are rewritten. A Secret is copied
+only at render time and only to listed namespaces, and if it is sealed, so is each copy.`),
 		optional("envFormat", oneOf(EnvFormatAuto, EnvFormatDotenv, EnvFormatRaw),
 			func(g *draft) *string { return &g.EnvFormat },
-			"How envs are read: dotenv, raw as kustomize does, or auto (the default), which is dotenv with a warning where they differ."),
+			`How the files under 'envs' are read. 'dotenv' understands quotes, comments and export. 'auto' (the
+default) does the same, and warns about each key to which kustomize would give another value.
+
+'raw' reads as kustomize does: the value is the rest of the line after the equals sign, with its
+quotes, spaces and comments. A key without an equals sign is empty, and lines end in LF or CRLF.`),
 		optional("decrypt", pointer(boolean()), func(g *draft) **bool { return &g.Decrypt },
-			"With true, a Secret's generator opens the SOPS files among its files, file and envs by running sops. With false they stay ciphertext. "+
-				"Without the field, a SOPS file is a warning under files and file, and an error under envs."),
+			`With true, a Secret's generator opens the SOPS files among its 'files', 'file' and 'envs'. It runs
+the sops on your PATH, which finds keys as it always does and is also offered --identity. A file
+that names a key service beyond age and PGP, such as a cloud KMS, opens only after 'mintage allow'.
+
+The content tells a file's format, whatever its name. Under 'envs', an encrypted YAML or JSON
+mapping of plain values works too.
+
+With false, a SOPS file stays ciphertext. Without the field, a SOPS file is a warning under 'files'
+and 'file', and an error under 'envs'.`),
 	}
 }
 
@@ -111,13 +135,21 @@ func behavior() shape[string] {
 func secretFields() []field[draft] {
 	return []field[draft]{
 		optional("type", orBlank(text(anything)), func(g *draft) *string { return &g.Type },
-			"The Secret's type. Default: Opaque."),
+			"The Secret's type. The default is 'Opaque'."),
 		optional("validate", pointer(boolean()), func(g *draft) **bool { return &g.validate },
-			"Check that the Secret has what the API server requires of its type. Default: true."),
+			`With false, Mintage does not check that the Secret has what the API server requires of its type. By
+default it checks these types under 'kubernetes.io/':
+
+  tls                    the keys tls.crt and tls.key
+  basic-auth             the key username or password
+  dockerconfigjson       a JSON object in the key .dockerconfigjson
+  dockercfg              a JSON object in the key .dockercfg
+  ssh-auth               a value in the key ssh-privatekey
+  service-account-token  the annotation kubernetes.io/service-account.name`),
 		optional("maxAge", duration(), func(g *draft) *time.Duration { return &g.MaxAge },
 			"How old the generator's stored values may get, such as 90d. 'mintage audit' lists older ones as due, and 'mintage mint --due' rotates them. No render does."),
 		optional("rotate", entriesOf(rotation()), func(g *draft) *[]Rotation { return &g.Rotate },
-			"KEY: token. A new token mints that key anew, once."),
+			rotateDoc),
 		optional("omit", listOf(listedKey()), func(g *draft) *[]Entry { return &g.Omit },
 			"A list of this generator's keys that are left out of the Secret. They are still minted and stored, and other entries can read them."),
 	}

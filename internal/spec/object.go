@@ -117,7 +117,7 @@ func (o object[T]) describe(defs definitions) *schema {
 	s := &schema{Type: []string{"object"}, Properties: map[string]*schema{}, AdditionalProperties: false}
 	for _, f := range o.fields {
 		s.Properties[f.name] = f.describe(defs)
-		s.Properties[f.name].Description = f.doc
+		s.Properties[f.name].Description = unwrapped(f.doc)
 		if f.required {
 			s.Required = append(s.Required, f.name)
 		}

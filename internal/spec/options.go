@@ -18,22 +18,29 @@ func optionFields() []field[options] {
 	flag := pointer(boolean())
 	return []field[options]{
 		optional("labels", labels(), func(o *options) *map[string]string { return &o.labels },
-			"Labels for the generated object."),
+			"Labels for the generated object. They don't change its hash."),
 		optional("annotations", annotations(), func(o *options) *map[string]string { return &o.annotations },
-			"Annotations for the generated object."),
+			"Annotations for the generated object. They don't change its hash."),
 		optional("disableNameSuffixHash", flag, func(o *options) **bool { return &o.disableNameSuffixHash },
-			"Keep the plain name, with no hash of the content."),
-		optional("immutable", flag, func(o *options) **bool { return &o.immutable }, immutableDoc),
+			"With true, the object keeps its plain name, with no hash of its content."),
+		optional("immutable", flag, func(o *options) **bool { return &o.immutable },
+			"With true, the API server refuses changes to the object's data. Give a master key both this and a plain name, so that a value from the wrong store is refused."),
 		optional("restartOnChange", flag, func(o *options) **bool { return &o.restartOnChange },
-			"With a plain name: put the hash on the pod templates that use the object, so that they still roll."),
+			`With true, Pods restart when an object with a plain name changes. Each pod template that uses the
+object gets its hash, in the annotation 'configmap-hash.mintage.dev/NAME' or
+'secret-hash.mintage.dev/NAME'.`),
 		optional("keepOnPrune", flag, func(o *options) **bool { return &o.keepOnPrune },
-			"Stop kpt, Argo CD and Flux from deleting earlier generations."),
+			`With true, the object gets the annotations that stop kpt, Argo CD and Flux from deleting it when a
+newer generation arrives, since running Pods and rollbacks still need it. 'kubectl mintage gc'
+removes it later, and 'gc --orphans' does after the whole app is deleted. 'kubectl apply --prune'
+ignores these annotations. Leave 'retainProvenance' off, or each sync puts back the annotations that
+gc has removed.`),
 		optional("deepMerge", flag, func(o *options) **bool { return &o.deepMerge },
-			"With behavior merge: merge .yaml, .yml, .json and .properties keys field by field."),
+			`With true and 'behavior: merge', a key that ends in .yaml, .yml, .json or .properties is merged
+field by field. Mappings merge, lists are replaced, and null deletes a field. A .properties file may
+be Latin-1, and the result keeps the encoding of the base.`),
 	}
 }
-
-const immutableDoc = "Passed to the object: the API server then refuses changes to its data."
 
 // over returns o, with the defaults for whatever it doesn't say.
 func (o options) over(defaults options) Options {

@@ -9,6 +9,17 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
+const rotateDoc = `A mapping of 'KEY: token'. A token that the store has never seen, the first one too, mints that key
+anew, once. So a rotation is a commit that can be reviewed. The key must be one that this generator
+mints, or either file of its 'cert'.
+
+The token selects the value. A branch without the token, or a revert, still gets the earlier value
+and a warning that a newer one exists. If the earlier value was purged, that is an error. Other
+packages and 'mintage store get' see the newest value.
+
+A token is any text, a date or a plain whole number. Other numbers, such as 1.10 and 007, need
+quotes.`
+
 // rotation is a token that every host spells alike. kustomize rewrites unquoted
 // dates and numbers, and a token spelled anew would mint a new password.
 func rotation() shape[Rotation] {

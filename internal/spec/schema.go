@@ -1,6 +1,9 @@
 package spec
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"regexp"
+)
 
 // schema is the part of JSON Schema draft 7, which most editors know, that
 // shapes need.
@@ -43,4 +46,10 @@ func Schema() []byte {
 	}
 	encoded, _ := json.MarshalIndent(root, "", "  ") // only strings, numbers and false.
 	return append(encoded, '\n')
+}
+
+// unwrapped joins the lines of each paragraph, since editors wrap a description
+// themselves. An indented line, which is part of an example, stays a line.
+func unwrapped(doc string) string {
+	return regexp.MustCompile(`(\S)\n(\S)`).ReplaceAllString(doc, "$1 $2")
 }

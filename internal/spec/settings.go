@@ -13,37 +13,47 @@ import (
 func settingsFields() []field[Settings] {
 	return []field[Settings]{
 		optional("annotateProvenance", pointer(boolean()), func(s *Settings) **bool { return &s.AnnotateProvenance },
-			"Record who uses what in annotations. Default: true."),
+			"With false, Mintage writes none of the annotations that record which resource uses which generated object. The default is true."),
 		optional("retainProvenance", pointer(boolean()), func(s *Settings) **bool { return &s.RetainProvenance },
-			"Keep the provenance annotations of the input, stale ones too. Default: false."),
+			`With true, the annotations that record who uses what are kept even when they are out of date. By
+default a run removes those, so that files in Git don't grow.`),
 		optional("references", listOf(reference()), func(s *Settings) *[]Reference { return &s.References },
-			"Further fields that name a ConfigMap or Secret."),
+			`A list of further fields that hold the name of a ConfigMap or Secret, and that Mintage is to
+rewrite. 'mintage references' suggests rows for an operator.`),
 		optional("hashing", oneOf(HashingSelf, HashingHost), func(s *Settings) *string { return &s.Hashing },
-			"Who adds the hash suffix: Mintage itself or the host. Default: decided by what the host sends."),
+			`Who adds the hash suffix to names: 'self' for Mintage, or 'host' for kustomize. By default kustomize
+adds it when it runs Mintage as a generator, and Mintage adds it everywhere else.`),
 		optional("store", storeKind(), func(s *Settings) *string { return &s.Store },
 			"Where minted values are kept: 'folder' (the default), 'package' for a Store resource of the package, or vault://MOUNT/PATH for Vault or OpenBao, which 'mintage allow' must approve."),
 		optional("storeId", text(notEmpty), func(s *Settings) *string { return &s.StoreID },
-			"The id that 'mintage store init' printed. The run fails against any other store."),
+			`The id that 'mintage store init' printed. A run against any other store fails, even if it needs no
+value. So a fresh clone, a CI checkout or another environment's store never mints a second set of
+passwords.`),
 		optional("createStore", boolean(), func(s *Settings) *bool { return &s.CreateStore },
-			"Create a missing store at the default location. For demos and throw-away clusters."),
+			`With true, a run creates the store if there is none at the default location. Use it only for demos
+and throw-away clusters, because a lost store then gives new passwords and no error.`),
 		optional("frozen", boolean(), func(s *Settings) *bool { return &s.Frozen },
-			"Mint nothing: a value that the store lacks is an error."),
+			`With true, a render mints nothing, and fails with a list of the values that the store lacks.
+'mintage mint' still mints them, after it has shown its plan.`),
 		optional("recipients", recipients(), func(s *Settings) *[]string { return &s.Recipients },
-			"The age, plugin or SSH public keys that a package's store is encrypted to."),
+			`With 'store: package', the age, plugin or SSH public keys that the store is encrypted to. Without
+them, every run warns that the store's file holds secrets, and once you add them the next run in
+place encrypts it. After any other change of the list, runs fail until you run 'mintage store rekey'
+with the new list.`),
 		optional("seal", pointer(sealShape()), func(s *Settings) **Seal { return &s.Seal },
-			"Encrypt this config's Secrets, as SOPS documents or as SealedSecrets, so that the output is safe to commit."),
+			"Encrypts this config's Secrets, as SOPS documents or as SealedSecrets, so that the output is safe to commit."),
 	}
 }
 
 func reference() shape[Reference] {
 	return objectOf(
 		optional("group", orBlank(text(checkGroup)), func(r *Reference) *string { return &r.Group },
-			"The API group of the resource, without a version. Empty for the core group."),
+			"The API group of the resource, without a version. Leave it out for the core group."),
 		required("kind", text(notEmpty), func(r *Reference) *string { return &r.Kind }, "The kind of the resource."),
 		required("path", text(refs.CheckPath), func(r *Reference) *string { return &r.Path },
-			"The field that holds the name, with [] for every item of a list: spec.sources[].config."),
+			"The field that holds the name, such as 'spec.sources[].config'. In a path, '[]' is every item of a list, and '[\"a.b\"]' is a key with dots."),
 		required("target", oneOf(KindConfigMap, KindSecret), func(r *Reference) *string { return &r.Target },
-			"The kind of object that the field names."),
+			"The kind of object that the field names: 'ConfigMap' or 'Secret'."),
 	).then(func(v value, r *Reference) { r.At = v.at }).named("reference")
 }
 

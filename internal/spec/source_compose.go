@@ -25,9 +25,24 @@ func (c *Compose) Footprint() Footprint {
 	return f
 }
 
+const composeDoc = `The output of Go templates, as 'KEY: template' or 'KEY: {file: path}'. A template runs at every
+render and its output is never stored, so an edit takes effect at once.
+
+  .name                     a variable; an unknown one is an error
+  index . "name"            an optional variable, as in: index . "name" | default "x"
+  secret "KEY"              a value of this Secret
+  secret "name/key"         a value of another Secret
+  file "path"               a file's content; the path starts at the config's folder
+  glob "conf/*"             the paths that match
+
+A template also has Helm's usual functions for text, lists and mappings, such as 'quote',
+'required', 'include', 'toYaml', 'nindent' and 'b64enc'. None of them is random, or reads the clock,
+the environment or the network. In a ConfigMap, 'secret' is an error. An error gives the line and
+the function but not the arguments, which may be secret.`
+
 func composed() shape[Compose] {
 	return either(isScalar, parsed(parseTemplate).then(func(v value, _ *Compose) { v.noteIfNumber() }), objectOf(
-		required("file", text(checkPath), func(c *Compose) *string { return &c.File }, "A file that holds the template, relative to the config."),
+		required("file", text(checkPath), func(c *Compose) *string { return &c.File }, "The path of a file that holds the template, from the config's folder. Its line endings become LF."),
 	)).then(func(v value, c *Compose) {
 		c.Vars = v.vars.values
 		for i := range c.Secrets {

@@ -18,6 +18,10 @@ const (
 	SCRAM    = "scram-sha-256"
 )
 
+const hashDoc = `Salted hashes of passwords, as 'KEY: {of, algorithm}' or 'KEY: PASSWORD_KEY'. A hash is stored, and
+made again when its password or its algorithm changes. A hash that you imported stays as long as it
+fits its password.`
+
 func hash() shape[Hash] {
 	of := within(valueRef(), func(h *Hash) *SecretRef { return &h.Of })
 	return either(isScalar, of, objectOf(

@@ -34,12 +34,21 @@ type Credential struct {
 	Generate *Password `json:"generate,omitempty"`
 }
 
+const htpasswdDoc = `Lines of 'user:hash' for basic authentication, hashed with bcrypt at cost 10 and stored. Write 'KEY:
+{username, password}'. Each half is text, or a mapping as under 'passwd'. A bare number is text, not
+a length.
+
+The store keeps the halves as 'KEY.username' and 'KEY.password', for 'mintage store get' and
+'secretRef'. A half that is written as text follows the config. The line itself is 'KEY.bcrypt', and
+is made again if it is missing or doesn't match the halves. A line that you import without its
+password is served as it is until you rotate it.`
+
 func htpasswd() shape[Htpasswd] {
 	return objectOf(
 		optional("username", credential(defaultUsernameLength).then(checkUsername),
-			func(h *Htpasswd) *Credential { return &h.Username }, "Text, or a passwd mapping. Default: 16 random characters."),
+			func(h *Htpasswd) *Credential { return &h.Username }, "The username, which can't hold a colon. The default is 16 random characters that start with a letter."),
 		optional("password", credential(defaultPasswordLength).then(checkBcryptable),
-			func(h *Htpasswd) *Credential { return &h.Password }, "Text, or a passwd mapping. Default: 32 random characters."),
+			func(h *Htpasswd) *Credential { return &h.Password }, "The password, which bcrypt limits to 72 bytes. The default is 32 random characters."),
 	).then(func(_ value, h *Htpasswd) {
 		h.Username.generateIfAbsent(defaultUsernameLength)
 		h.Password.generateIfAbsent(defaultPasswordLength)

@@ -24,12 +24,19 @@ func (j *JWT) Notice() time.Duration {
 	return cmp.Or(j.RenewBefore, min(longest, j.Duration/3), longest)
 }
 
+const jwtDoc = `Signed JSON Web Tokens. A token is stored, and signed again when its key, claims or duration change.
+A token that you imported stays as long as it fits its key. A render warns before a token expires,
+and never renews it. A rotation does.
+
+  jwt:
+    ANON: {key: JWT_SECRET, claims: {role: anon}, duration: 365d}`
+
 func jwt() shape[JWT] {
 	return objectOf(
 		required("key", valueRef(), func(j *JWT) *SecretRef { return &j.SigningKey },
 			"What signs the token: a KEY of this Secret, or a value of another as secretRef names it. It is a private key, or for HS256 a secret of at least 32 bytes."),
 		optional("algorithm", orBlank(oneOf("HS256", "RS256", "ES256", "ES384", "EdDSA")), func(j *JWT) *string { return &j.Algorithm },
-			"HS256, RS256, ES256, ES384 or EdDSA. The default is the one that goes with the key."),
+			"The algorithm: 'HS256', 'RS256', 'ES256', 'ES384' or 'EdDSA'. The default is the one that goes with the key."),
 		optional("claims", uncut(data()), func(j *JWT) *Data { return &j.Claims },
 			"The token's claims. Mintage adds iat, the time of signing, unless it is given here."),
 		optional("duration", duration(), func(j *JWT) *time.Duration { return &j.Duration },

@@ -52,6 +52,13 @@ const (
 	maxRSABits     = 8192
 )
 
+const keyDoc = `Private keys, minted once and stored. Write 'KEY: algorithm', or a mapping. 'KEY: ~' gives an RSA
+key. RSA keys take seconds to make, so a run makes them in parallel and shows its progress on a
+terminal.
+
+  key:
+    ssh-privatekey: {algorithm: ed25519, encoding: openssh, publicKey: ssh-publickey}`
+
 func keyPair() shape[PrivateKey] {
 	return privateKey(
 		optional("publicKey", text(naming.CheckKey), func(k *PrivateKey) *string { return &k.PublicKey },
@@ -63,13 +70,14 @@ func keyPair() shape[PrivateKey] {
 func privateKey(more ...field[PrivateKey]) shape[PrivateKey] {
 	algorithm := within(orBlank(oneOf(RSA, Ed25519, ECDSA, X25519)), func(k *PrivateKey) *string { return &k.Algorithm })
 	return either(isScalar, algorithm, objectOf(append(more,
-		optional("algorithm", algorithm, whole[PrivateKey], "rsa (the default), ed25519, ecdsa, or x25519 for WireGuard and age."),
+		optional("algorithm", algorithm, whole[PrivateKey], "The algorithm: 'rsa' (the default), 'ed25519', 'ecdsa', or 'x25519' for WireGuard and age."),
 		optional("bits", number("an RSA key's size in bits", minRSABits, maxRSABits), func(k *PrivateKey) *int { return &k.Bits },
-			"The size of an RSA key. Default: 4096."),
+			"The size of an RSA key. The default is 4096."),
 		optional("curve", orBlank(oneOf(P256, P384)), func(k *PrivateKey) *string { return &k.Curve },
 			"The curve of an ecdsa key: P-256 (the default) or P-384."),
 		optional("encoding", orBlank(oneOf(PKCS8, OpenSSH, WireGuard, Age)), func(k *PrivateKey) *string { return &k.Encoding },
-			"pkcs8 (the default) or openssh, which are both PEM without a passphrase. An x25519 key needs wireguard or age, and has no final line break."),
+			`The encoding: 'pkcs8' (the default) or 'openssh', which are both PEM without a passphrase. An x25519
+key needs 'wireguard' or 'age', and has no final line break.`),
 	)...)).then(finishKey)
 }
 

@@ -16,6 +16,10 @@ func (k *Keystore) Footprint() Footprint {
 	return k.unstored().following(inputs...)
 }
 
+const keystoreDoc = `PKCS#12 files, as Java reads them. Write 'KEY: {cert, password}' for a key store, or 'KEY: {trust,
+password}' for a trust store. A file is not stored, and has the same bytes for as long as its inputs
+do.`
+
 func keystore() shape[Keystore] {
 	return objectOf(
 		optional("cert", pointer(caRef()), func(k *Keystore) **Ref { return &k.Cert },

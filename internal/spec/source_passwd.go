@@ -59,6 +59,13 @@ func ClassOf(r rune) Class {
 	}
 }
 
+const passwdDoc = `Random passwords, minted once and stored. Write 'KEY: length', or a mapping. 'KEY: ~' gives 32
+letters and digits. Every allowed password is equally likely.
+
+  passwd:
+    A: 64
+    B: {length: 20, chars: alphanum+symbols, require: [upper, digit, symbol]}`
+
 func passwds() shape[[]Passwd] {
 	return entriesOf(within(password(), func(p *Passwd) *Password { return &p.Password }))
 }
@@ -81,11 +88,13 @@ func passwordFields() []field[Password] {
 		}
 	}
 	return []field[Password]{
-		optional("length", length, whole[Password], "The number of characters."),
+		optional("length", length, whole[Password], "The number of characters. The default is 32."),
 		optional("chars", orBlank(alphabet()), func(p *Password) *string { return &p.Alphabet },
-			"alphanum (the default), alphanum+symbols, hex, base64url, or custom: and the characters."),
+			`The characters to draw from: 'alphanum' (the default), 'alphanum+symbols' (which adds
+'!@#$%^&*-_=+'), 'hex' in lower case, 'base64url', or 'custom:' followed by your own. A repeated
+character counts once.`),
 		optional("require", setOf(oneOf(Upper, Lower, Digit, Symbol)), func(p *Password) *[]Class { return &p.Require },
-			"Classes of characters that each occur at least once."),
+			"The classes that must each occur at least once: 'upper', 'lower', 'digit' and 'symbol'. A symbol is anything but ASCII's letters and digits."),
 	}
 }
 

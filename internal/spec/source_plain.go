@@ -69,6 +69,13 @@ func (v value) noteIfNumber() {
 	}
 }
 
+const literalsDoc = `Values that are written in the config, as a mapping or as a list of 'KEY=value'. A value is the text
+that you wrote, whatever type YAML sees in it, and null is an empty value. In a list, the first
+equals sign ends the key, and a pair of quotes around the value is removed.
+
+Quote text in which YAML sees syntax: a '#', '&', '*' or '!' at the start, a '#' after a space, or a
+comma between braces. Under kustomize, also quote numbers, booleans and dates.`
+
 func literals() shape[[]Literal] {
 	written := orBlank(literal(anything)).then(func(v value, _ *string) {
 		if v.isNull() && v.node.Anchor != "" && v.node.Value == "" {
@@ -94,6 +101,18 @@ func parseLiteral(s string, l *Literal) error {
 	l.Key, l.Value = key, value
 	return nil
 }
+
+const filesDoc = `A list of files, folders and globs. Each file gives a key with its content, which is never altered.
+A ConfigMap gets content that is not UTF-8 under binaryData.
+
+  conf/app.ini             the key app.ini
+  settings=conf/app.ini    the key settings
+  conf                     each file directly in that folder, by its name
+  conf/**/*.{ini,toml}     each match, by its base name
+
+Paths start at the config's folder. A folder or a glob skips dot files, and must find at least one
+file. '**' goes to any depth, but not through links to folders. Two files with the same base name
+are an error.`
 
 func filesItem() shape[Files] {
 	return parsed(func(s string, f *Files) error {
@@ -154,8 +173,8 @@ func file() shape[File] {
 	path := within(text(checkLocalPath), func(f *File) *string { return &f.Path })
 	mode := converted(orBlank(oneOf(raw, passthrough)), func(mode string, f *File) { f.Passthrough = mode == passthrough })
 	return either(isScalar, path, objectOf(
-		required("path", path, whole[File], "Relative to the config, without '..'."),
-		optional("mode", mode, whole[File], "raw (the default), or passthrough for a file that is already in base64."),
+		required("path", path, whole[File], "The file's path from the config's folder. It can't be absolute or contain '..'."),
+		optional("mode", mode, whole[File], "The default is 'raw'. With 'passthrough', the file already holds base64, which is checked."),
 	)).named("file")
 }
 

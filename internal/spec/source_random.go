@@ -17,6 +17,9 @@ const (
 	UUID = "uuid"
 )
 
+const randomDoc = `Random bytes or UUIDs, minted once and stored. After 'KEY:', write a count of bytes, an encoding,
+'uuid', or a mapping.`
+
 func random() shape[Random] {
 	const defaultCount = 32
 	count := within(number("a count of bytes", 1, maxRandomBytes), func(r *Random) *int { return &r.Count })

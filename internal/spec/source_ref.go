@@ -30,13 +30,20 @@ func (r *SecretRef) input() Input { return Input{&r.Secret, r.SecretKey} }
 // Every part of a reference is checked as the API server would, which also
 // keeps it from leading out of the store's folder.
 
+const secretRefDoc = `The values of other keys, as 'KEY: name/key', 'KEY: name/namespace/key' or a mapping. The other key
+belongs to any Secret generator of the run, in any order, or else is an entry of the store. That is
+how packages share a value.
+
+A reference is looked up on every run and is not stored, so it follows a rotation. References that
+form a loop are an error.`
+
 func secretRef() shape[SecretRef] { return secretRefShape(false).named("secretRef") }
 
 // secretRefShape is a reference to a value. If mayBeOwn, one that names no
 // Secret is to a key of its own.
 func secretRefShape(mayBeOwn bool) shape[SecretRef] {
 	secret := required("secret", text(naming.CheckName), func(r *SecretRef) *string { return &r.Secret.Name },
-		"The Secret's name, as its generator writes it.")
+		"The Secret's name as its generator writes it, without a hash or an overlay's prefix.")
 	secret.required = !mayBeOwn
 	short := parsed(parseSecretRef)
 	if mayBeOwn {
@@ -45,10 +52,10 @@ func secretRefShape(mayBeOwn bool) shape[SecretRef] {
 	return either(isScalar, short, objectOf(
 		secret,
 		optional("namespace", namespace(), func(r *SecretRef) *string { return &r.Secret.Namespace },
-			"Its namespace. Default: this Secret's."),
-		required("key", text(naming.CheckKey), func(r *SecretRef) *string { return &r.SecretKey }, "The key."),
+			"That Secret's namespace. The default is this Secret's."),
+		required("key", text(naming.CheckKey), func(r *SecretRef) *string { return &r.SecretKey }, "The key in that Secret."),
 		optional("previous", boolean(), func(r *SecretRef) *bool { return &r.Previous },
-			"Take the value from before the last rotation."),
+			"With true, this gives the value from before the last rotation. If there was none, or it was purged, it gives the present value."),
 	))
 }
 

@@ -31,6 +31,9 @@ func (r *Registry) Footprint() Footprint {
 	return f
 }
 
+const registryDoc = `The logins of a pull secret, as 'HOST: {username, password}'. They give the key .dockerconfigjson,
+which is not stored. They also set the Secret's type, unless 'type' names another.`
+
 func registry() shape[Registry] {
 	login := objectOf(
 		required("username", literal(checkLoginName), func(l *Login) *string { return &l.Username }, "The user's name, as text."),

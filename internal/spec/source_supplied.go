@@ -11,6 +11,10 @@ func (s *Supplied) Footprint() Footprint {
 	return f
 }
 
+const suppliedDoc = `A list of keys whose values come from outside, such as a vendor's API key. Give each value with
+'mintage store set', with 'mintage store import', or at the prompt of 'mintage mint'. Until then a
+render fails, and prints the command to run. Mintage never mints or rotates such a value.`
+
 func supplied() shape[Supplied] {
 	return within(listedKey(), func(s *Supplied) *Entry { return &s.Entry })
 }

@@ -52,6 +52,31 @@ const (
 	Hex               = "hex"
 )
 
+const templateDoc = `Text that is composed from a pattern, and stored. It is an older and simpler form of 'compose'.
+Declare each placeholder in exactly one of the sections, and declare nothing that the pattern
+doesn't use.
+
+  template:
+    url: {pattern: "postgres://app:{pw|url}@db", secretRef: {pw: password}}
+
+Only the finished text is stored, so to use a part elsewhere too, give that part a key of its own
+and refer to it. Rotating that key composes the text again. So does any other change of its value,
+unless the template has a random part of its own, in which case Mintage warns. An edit of the
+pattern or a section takes effect only when you rotate the template's key.
+
+A placeholder may have one operator. The operators look like bash's, but have no wildcards, and an
+operand can't hold a brace.
+
+  {x^^} {x,,}       upper case, lower case
+  {x^} {x,}         the same for the first character
+  {x#a} {x##a}      without the prefix a
+  {x%a} {x%%a}      without the suffix a
+  {x/a/b} {x//a/b}  with b, which may be empty, for the first a or for every a
+  {x:3} {x:3:2}     the bytes from an offset, or that many; past the end is an error
+  {x|url}           percent-encoded, for any part of a URL
+  {x|json}          escaped for a JSON string, without the quotes
+  {x|base64}        in base64`
+
 func template() shape[Template] {
 	checkPattern := func(s string) error {
 		_, err := pattern.Parse(s)
@@ -59,17 +84,18 @@ func template() shape[Template] {
 	}
 	return objectOf(
 		required("pattern", text(checkPattern), func(t *Template) *string { return &t.Pattern },
-			"Text with {placeholders}, each declared in one of the other sections. {{ and }} are braces."),
-		optional("literals", literals(), func(t *Template) *[]Literal { return &t.Literals }, "Fields as written."),
-		optional("passwd", passwds(), func(t *Template) *[]Passwd { return &t.Passwd }, "Random passwords."),
-		optional("env", entriesOf(env()), func(t *Template) *[]Env { return &t.Env }, "Environment variables."),
+			`The text, with placeholders such as '{name}'. A placeholder that comes twice has the same value in
+both places. Write '{{' and '}}' for braces of your own.`),
+		optional("literals", literals(), func(t *Template) *[]Literal { return &t.Literals }, "Placeholders whose values are written here."),
+		optional("passwd", passwds(), func(t *Template) *[]Passwd { return &t.Passwd }, "Placeholders that are random passwords."),
+		optional("env", entriesOf(env()), func(t *Template) *[]Env { return &t.Env }, "Placeholders that are environment variables. Here 'optional' gives empty text, and 'update' has no effect."),
 		optional("secretRef", entriesOf(secretRefShape(true)), func(t *Template) *[]SecretRef { return &t.SecretRef },
-			"Other values. Without a slash, a key of this same Secret."),
-		optional("key", entriesOf(privateKey()), func(t *Template) *[]PrivateKey { return &t.Keys }, "Private keys."),
+			"Placeholders that are the values of other keys. A plain KEY, or a mapping without 'secret', means a key of this Secret."),
+		optional("key", entriesOf(privateKey()), func(t *Template) *[]PrivateKey { return &t.Keys }, "Placeholders that are private keys."),
 		optional("bytes", entriesOf(randomBytes()), func(t *Template) *[]Bytes { return &t.Bytes },
-			"Random bytes: a count, or {bytes, encoding}."),
+			"Placeholders that are random bytes, given as a count or as a mapping."),
 		optional("fields", converted(entriesOf(olderFieldShape()), keepOlderFields), whole[Template],
-			"The older form: each is a passwd mapping or a bytes mapping."),
+			"The older way to declare placeholders. Each is a mapping, with the fields of either 'passwd' or 'bytes'."),
 	).then(checkPlaceholders).named("template")
 }
 
@@ -79,9 +105,9 @@ func byteCount() shape[Bytes] {
 
 func bytesFields() []field[Bytes] {
 	return []field[Bytes]{
-		required("bytes", byteCount(), whole[Bytes], "How many random bytes."),
+		required("bytes", byteCount(), whole[Bytes], "The number of random bytes."),
 		optional("encoding", orBlank(oneOf(Base64, Base64URL, Base64Unpadded, Base64URLUnpadded, Hex)),
-			func(b *Bytes) *string { return &b.Encoding }, "How they are written. Default: base64."),
+			func(b *Bytes) *string { return &b.Encoding }, "The encoding: 'base64' (the default), 'base64url', 'base64-unpadded', 'base64url-unpadded' or 'hex'."),
 	}
 }
 

@@ -43,9 +43,21 @@ type variables struct {
 func varsFields() []field[document] {
 	fields := []field[document]{
 		optional("vars", data(), func(*document) *Data { return new(Data) },
-			"Variables, written {{ .name }} in compose, in the names of a cert and in rotate tokens. A value may be a list or a mapping. A variable that is null must be set by a file or by --var."),
+			`Variables let one config serve several environments. Write '{{ .name }}' in 'compose', in the names
+of a 'cert', or in a 'rotate' token. In a config with neither vars nor varsFiles, braces in names
+and tokens are plain text.
+
+A value may be a list or a mapping. Unquoted true, false and whole numbers have their type, and all
+else is text. Quote dates and other numbers, which kustomize would rewrite. A variable that is null
+must be set by a file or by --var.`),
 		optional("varsFiles", listOf(text(checkPath)), func(*document) *[]string { return new([]string) },
-			"YAML files that each hold a mapping of variables. Paths start at the root, not at the config, so each overlay that lists a shared config brings its own files. A file wins over vars and over earlier files, and --var NAME=VALUE wins over all."),
+			`A list of YAML files that each hold a mapping of variables. A file wins over 'vars' and over earlier
+files, and '--var NAME=VALUE' wins over all. Each replaces a variable whole, even a list or a
+mapping.
+
+The paths start at the root, not at the config, so each overlay that lists a shared config brings
+its own files. kpt refuses a .yaml file that is no resource, so under kpt list the file in
+.krmignore, or give it another ending.`),
 	}
 	for i := range fields {
 		fields[i].read = func(value, *document) {}

@@ -19,8 +19,24 @@ import (
 func (p *plugin) checkCommand() *cobra.Command {
 	var files []string
 	cmd := &cobra.Command{
-		Use:   "check [-f FILE|-]",
-		Short: "Find workloads that name a ConfigMap, Secret or key that doesn't exist",
+		Use: "check [-f FILE|-]",
+		Short: `Find objects that name a ConfigMap, Secret or key that doesn't exist, and exit
+with status 1 if there are any. It checks every reference that a render would
+rewrite, so also those of Ingresses and custom resources. A workload is reported
+once, and not again for its Pods.
+
+A missing object is only a warning for an old revision, or for a finished Job or
+Pod. It is no finding if the reference is optional, if it stops nothing (as in
+imagePullSecrets), or if a controller writes the object. What you may not read
+is a warning, but it is an error if Pods or a kind of apps or batch can't be
+listed.
+
+With -f, check manifests against themselves and the cluster before they are
+applied. An object in the input replaces the live one of its name, and a
+SealedSecret stands for its Secret. This also fails where a manifest would
+change a Secret's type, edit an immutable object or make it mutable. Of an
+encrypted Secret only the keys can be compared, so there it warns. Input without
+any manifest is an error.`,
 		Long: `Find workloads that name a ConfigMap, Secret or key that doesn't exist, and
 exit with status 1 if there are any. A revision that could no longer be rolled
 back to is a warning.

@@ -23,7 +23,21 @@ any more.
 
 A generation is kept while any object in the cluster names it, the revisions
 that a rollback needs included, while it is the newest of its name, and until it
-has been unused for --grace. Without --yes, gc only prints its plan.`,
+has been unused for --grace. Without --yes, gc only prints its plan.
+
+gc always keeps what the current revision and running Pods use. By default it
+also keeps what any older revision uses. --history N keeps only N older
+revisions, so that rotated passwords don't linger.
+
+If a kind can't be listed, gc deletes and marks nothing, names the kind and
+exits with 1. The usual cause is an aggregated API that is down, for which there
+is --ignore-kind '*.metrics.k8s.io'. An ignored kind still counts when it can be
+listed. Kubernetes' own admin role lacks two kinds, so its holders need:
+
+  --namespace-only --ignore-kind podtemplates --ignore-kind csistoragecapacities
+
+With --namespace-only, gc doesn't see Helm records that are stored in another
+namespace, as with Flux's storageNamespace.`,
 		Example: `  kubectl mintage gc                    # the plan for this namespace
   kubectl mintage gc -A --yes           # carry it out everywhere
   kubectl mintage gc --history 2 --yes  # keep two revisions back, not all`,

@@ -57,9 +57,15 @@ func Main(sys system.System, args []string, streams genericiooptions.IOStreams) 
 
 func (p *plugin) rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "kubectl-mintage",
-		Annotations:   map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl mintage"},
-		Short:         "Show, check and collect the generated ConfigMaps and Secrets of a cluster",
+		Use:         "kubectl-mintage",
+		Annotations: map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl mintage"},
+		Short:       "Show, check and collect the generated ConfigMaps and Secrets of a cluster",
+		Long: `Show, check and collect the generated ConfigMaps and Secrets of a cluster.
+
+The commands take kubectl's flags, such as --kubeconfig, --context and -n, and
+work on the current namespace by default. They never print a Secret's data.
+Summaries, warnings and progress go to standard error. The exit status is 0 when
+done, 1 on failure and 2 on wrong usage.`,
 		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,

@@ -20,8 +20,20 @@ import (
 func (p *plugin) statusCommand() *cobra.Command {
 	var scope census.Scope
 	cmd := &cobra.Command{
-		Use:   "status [KIND/NAME]",
-		Short: "Show the generated objects and who holds them, or what a workload uses",
+		Use: "status [KIND/NAME]",
+		Short: `Show the generated ConfigMaps, Secrets and SealedSecrets, what holds each, and
+when the first PEM certificate in each ends. With a workload, show every
+ConfigMap and Secret that it uses, could roll back to, or has used. What you may
+not read is a warning. Each object has one of these states:
+
+  in use       An object other than an old revision names it.
+  rollback     Only old revisions without Pods name it.
+  newest       Nothing names it, and no later generation exists.
+  unused       None of these is true, so gc may collect it.
+  used before  Only annotations record that the workload once used it.
+
+The age "missing" means that the object doesn't exist. In JSON, "certificates"
+has a "key" and a "notAfter" for each key that holds any.`,
 		Long: `Show the generated ConfigMaps, Secrets and SealedSecrets, what holds each, and
 when the first certificate in each ends. With a workload, show what it uses,
 could roll back to, or has used.`,

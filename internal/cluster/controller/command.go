@@ -28,7 +28,16 @@ ConfigMaps, Secrets and keys, point workloads at immutable copies of the config
 they follow, and copy ConfigMaps into namespaces.
 
 It serves every namespace unless --namespace names one. Secrets, distribution
-and collection are off until --secrets, --source-namespace and --gc turn them on.`
+and collection are off until --secrets, --source-namespace and --gc turn them on.
+
+With --once it does every duty once and exits, with status 1 if something could
+not be read or written. A problem that raises an Event is logged and leaves the
+status 0. To fail on missing config, use "kubectl mintage check".
+
+With --gc it runs "kubectl mintage gc --yes" every --gc-interval, and takes the
+flags of that command. With --leader-elect, a leader that is stopped gives up
+the Lease mintage-controller at once. Metrics are served in plain HTTP, and
+/readyz succeeds once the cache is filled.`
 
 const examples = `  # One pass, from a pipeline
   kubectl mintage controller --once --namespace shop
