@@ -38,10 +38,9 @@ func TestThePageListsEveryKind(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	before, rest, _ := strings.Cut(string(content), tableHead)
-	got, after, _ := strings.Cut(rest, "\n## ")
+	before, got, _ := strings.Cut(string(content), tableHead)
 	if *update {
-		if err := os.WriteFile(page, []byte(before+tableHead+want+"\n## "+after), 0o644); err != nil {
+		if err := os.WriteFile(page, []byte(before+tableHead+want), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	} else if got != want {
