@@ -27,11 +27,11 @@ func (a *app) allowCommand() *cobra.Command {
 		Use:   "allow [PATH | -k DIR]",
 		Short: "Approve the commands, plugins and key services that a repository names",
 		Long: `Show what the configs under PATH (default ".") would run or reach as you, and record your
-approval. That is the commands of bash entries, the age plugins that recipients name, and the key
-services that SOPS files name.
+approval. That is the commands of bash entries, the age plugins that recipients name, the key
+services that SOPS files name, and paths in Vault.
 
-An approval covers that command, script content, plugin or key anywhere under PATH. It is kept in
-your own config folder, so a repository can't bring one with it.
+An approval covers that command, script content, plugin, key or path anywhere under PATH. It is kept
+in your own config folder, so a repository can't bring one with it.
 
 With -k it shows the configs that a kustomization runs, from whatever folder. An approval for a base
 outside DIR covers that base's folder.

@@ -32,7 +32,8 @@ func (a *app) pluginCommand() *cobra.Command {
 		Short: "Manage Mintage as a legacy exec plugin of kustomize",
 		Long: `Plugin manages links to this program under $KUSTOMIZE_PLUGIN_HOME (by default
 ~/.config/kustomize/plugin), for Mintage's kinds and for lok8s's Secret. With them,
-"kustomize build --enable-alpha-plugins" runs configs that have no function annotation.`,
+"kustomize build --enable-alpha-plugins" runs configs that have no function annotation.
+On Windows, making the links takes Developer Mode or an administrator.`,
 	}
 	var force bool
 	install := &cobra.Command{

@@ -20,7 +20,8 @@ func (p *plugin) checkCommand() *cobra.Command {
 	var files []string
 	cmd := &cobra.Command{
 		Use: "check [-f FILE|-]",
-		Short: `Find objects that name a ConfigMap, Secret or key that doesn't exist, and exit
+		Short: "Find workloads that name a ConfigMap, Secret or key that doesn't exist",
+		Long: `Find objects that name a ConfigMap, Secret or key that doesn't exist, and exit
 with status 1 if there are any. It checks every reference that a render would
 rewrite, so also those of Ingresses and custom resources. A workload is reported
 once, and not again for its Pods.
@@ -37,13 +38,6 @@ SealedSecret stands for its Secret. This also fails where a manifest would
 change a Secret's type, edit an immutable object or make it mutable. Of an
 encrypted Secret only the keys can be compared, so there it warns. Input without
 any manifest is an error.`,
-		Long: `Find workloads that name a ConfigMap, Secret or key that doesn't exist, and
-exit with status 1 if there are any. A revision that could no longer be rolled
-back to is a warning.
-
-With -f, check manifests against themselves and the cluster before they are
-applied, and also fail where they would change a Secret's type or edit an
-immutable object.`,
 		Example: `  kubectl mintage check -A
   mintage render . | kubectl mintage check -f -`,
 		Args: cobra.NoArgs,

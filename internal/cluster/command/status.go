@@ -21,7 +21,8 @@ func (p *plugin) statusCommand() *cobra.Command {
 	var scope census.Scope
 	cmd := &cobra.Command{
 		Use: "status [KIND/NAME]",
-		Short: `Show the generated ConfigMaps, Secrets and SealedSecrets, what holds each, and
+		Short: "Show the generated objects and who holds them, or what a workload uses",
+		Long: `Show the generated ConfigMaps, Secrets and SealedSecrets, what holds each, and
 when the first PEM certificate in each ends. With a workload, show every
 ConfigMap and Secret that it uses, could roll back to, or has used. What you may
 not read is a warning. Each object has one of these states:
@@ -34,9 +35,6 @@ not read is a warning. Each object has one of these states:
 
 The age "missing" means that the object doesn't exist. In JSON, "certificates"
 has a "key" and a "notAfter" for each key that holds any.`,
-		Long: `Show the generated ConfigMaps, Secrets and SealedSecrets, what holds each, and
-when the first certificate in each ends. With a workload, show what it uses,
-could roll back to, or has used.`,
 		Example: `  kubectl mintage status                        # every generation in this namespace
   kubectl mintage status deployment/web         # what web uses, and has used
   kubectl mintage status configmap/app-config   # the generations of one name`,
