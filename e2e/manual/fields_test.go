@@ -73,10 +73,7 @@ func fieldsPage(t *testing.T, w *testenv.Workspace) string {
 	config := root.Definitions["Mintage"].Properties
 	everyKind, _ := config.split(root.Definitions["SecretGenerator"].Properties)
 	_, mintage := config.split(everyKind)
-	secret, configMap := config["secretGenerator"].Items.Properties, config["configMapGenerator"].Items.Properties
-	both, secretOnly := secret.split(configMap)
-	_, configMapOnly := configMap.split(secret)
-	delete(configMapOnly, "env") // A Secret's env describes this form too.
+	both, secretOnly := config["secretGenerator"].Items.Properties.split(config["configMapGenerator"].Items.Properties)
 
 	sections := []struct {
 		title  string
@@ -86,7 +83,6 @@ func fieldsPage(t *testing.T, w *testenv.Workspace) string {
 		{"At the top of the kind Mintage", mintage},
 		{"In every generator", both},
 		{"In a Secret's generator", secretOnly},
-		{"In a ConfigMap's generator", configMapOnly},
 	}
 	page.WriteString(fieldsIntroduction + tableHead("where", "fields"))
 	for _, section := range sections {
