@@ -74,7 +74,11 @@ func render(ctx context.Context, j job.Job, memory *generators.Memory, log *repo
 	if j.Audit {
 		plan.Declared = declare(ctx, in, s, named, log)
 	}
-	return plan.finish(ctx, j.Strict, settings.StoreInPackage && !j.Preview)
+	plan.isStrict, plan.renames = j.Strict, renameCheck{store.UsageOf(tx), in.Generators, tx.MintHint()}
+	if j.Batch == nil {
+		plan.renames.warn(log)
+	}
+	return plan.finish(ctx, settings.StoreInPackage && !j.Preview)
 }
 
 // Run renders a job and commits it. It returns the output, or nil after logging an error.

@@ -52,6 +52,23 @@ func (g *Group) Render(ctx context.Context, j job.Job, log *report.Log) *Plan {
 	return plan
 }
 
+// Check reports what can be known only once all the runs have ended.
+func (g *Group) Check(log *report.Log) {
+	usages := make([]store.Usage, len(g.parts))
+	for i, part := range g.parts {
+		usages[i] = part.renames.usage
+	}
+	var suspects []*Plan
+	for _, part := range g.parts {
+		if part.renames.warn(log, usages...) {
+			suspects = append(suspects, part)
+		}
+	}
+	for _, part := range suspects {
+		part.failIfStrict(log)
+	}
+}
+
 // Plan returns the plan of all the runs, whose output in the end became items.
 // The last run must have seen every object. Closing the plan closes the stores.
 func (g *Group) Plan(items []*yaml.RNode, log *report.Log) *Plan {

@@ -40,15 +40,17 @@ type Plan struct {
 	batch    *store.Batch
 	minted   []store.ID
 	usedVars []string
+	renames  renameCheck
+	isStrict bool
 	memory   *generators.Memory
 	log      *report.Log
 }
 
 // finish returns the plan, or nil if the run has failed. A store in the package is
 // one of the items, so its changes go into them now.
-func (p *Plan) finish(ctx context.Context, strict, storeIsItem bool) *Plan {
-	if strict && !p.log.Failed() && p.log.Has(report.Warning) {
-		p.log.Errorf(report.Place{}, "warnings fail a strict run; mend them, or drop --strict")
+func (p *Plan) finish(ctx context.Context, storeIsItem bool) *Plan {
+	if p.log.Has(report.Warning) {
+		p.failIfStrict(p.log)
 	}
 	if p.minted = p.tx.Minted(); storeIsItem && !p.log.Failed() {
 		if err := p.commitStore(ctx); err != nil {
@@ -60,6 +62,12 @@ func (p *Plan) finish(ctx context.Context, strict, storeIsItem bool) *Plan {
 		return nil
 	}
 	return p
+}
+
+func (p *Plan) failIfStrict(log *report.Log) {
+	if p.isStrict && !log.Failed() {
+		log.Errorf(report.Place{}, "warnings fail a strict run; mend them, or drop --strict")
+	}
 }
 
 // Commit stores all that the run minted or none of it, and says so in the run's

@@ -53,7 +53,6 @@ func withStore(ctx context.Context, s *store.Store, preview bool, in *input.Inpu
 		log.Errorf(placeOfNeed(in.Configs), "%v", err)
 		return objects, tx
 	}
-	warnOfRenames(tx.Renames(), in.Generators, log)
 	for _, warning := range tx.Warnings() {
 		log.Warnf(report.Place{}, "%s", warning)
 	}
@@ -110,26 +109,6 @@ func mintHint(j job.Job, in *input.Input) string {
 		hint += " with the same --var flags"
 	}
 	return hint
-}
-
-// warnOfRenames reports the new Secrets that may be old ones under another name.
-func warnOfRenames(renames []store.Rename, all []*input.Generator, log *report.Log) {
-	byName := map[store.ID]store.Rename{}
-	for _, r := range renames {
-		byName[r.To] = r
-	}
-	for _, g := range all {
-		r, ok := byName[store.ID{Name: g.Name, Namespace: g.Namespace}.Normal()]
-		if !ok || g.Kind != spec.KindSecret {
-			continue
-		}
-		advice := "and no other package needs the old entries, keep them with " + r.Move
-		if r.Move == "" {
-			advice = "import its live values, since the old ones were purged"
-		}
-		log.Warnf(g.At, "%s/%s gets new values, but the store has unused entries under the similar name %s/%s; "+
-			`if this Secret was renamed, %s; if it is a new Secret, confirm that with "mintage mint"`, r.To.Name, r.To.Namespace, r.From.Name, r.From.Namespace, advice)
-	}
 }
 
 // vaultOfRepository returns the store in Vault that the repository names, and what

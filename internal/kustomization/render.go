@@ -134,6 +134,8 @@ func (b *builder) build(ctx context.Context, folder string) (items []*yaml.RNode
 		b.log.Errorf(at, "%v", err)
 	case slices.ContainsFunc(b.group.Stores.Changed(), b.isInClone):
 		b.log.Errorf(at, "a remote base would mint into its own checkout, which is thrown away, so every render would make new values; name a store with --store")
+	default:
+		b.group.Check(&b.log)
 	}
 	return items, !b.log.Failed()
 }

@@ -17,23 +17,49 @@ type Rename struct {
 	Move string
 }
 
-// Renames returns the new Secrets that look like unused ones under another
-// namespace, prefix or suffix. It reads no record but those of the look-alikes.
-func (tx *Tx) Renames() (renames []Rename) {
-	fresh, keys := map[ID][]string{}, map[string]bool{}
+// Usage is which Secrets a run has asked a store for.
+type Usage struct {
+	entries *catalog
+	// Both have IDs without a Key. fresh holds the keys that got their first value.
+	used  map[ID]bool
+	fresh map[ID][]string
+}
+
+// UsageOf returns what a run has used so far.
+func UsageOf(tx *Tx) Usage {
+	u := Usage{tx.entries, map[ID]bool{}, map[ID][]string{}}
+	for _, e := range tx.entries.loaded {
+		u.used[e.withKey("")] = true
+	}
 	for _, c := range tx.Changes() {
 		if e := tx.entries.loaded[valueFile(c.ID)]; c.Action == ActionMint && e != nil && e.selected != nil {
 			secret := c.Normal().withKey("")
-			fresh[secret], keys[strings.ToLower(c.Key)] = append(fresh[secret], c.Key), true
+			u.fresh[secret] = append(u.fresh[secret], c.Key)
 		}
 	}
-	if len(fresh) == 0 {
+	return u
+}
+
+// Renames returns the new Secrets that look like unused ones under another
+// namespace, prefix or suffix. What the other runs of an open Batch use is not
+// unused. It reads no record but those of the look-alikes.
+func (u Usage) Renames(others ...Usage) (renames []Rename) {
+	if len(u.fresh) == 0 {
 		return nil
 	}
-	index := indexNames(tx.entries.unusedSecrets(keys))
-	for _, to := range slices.SortedFunc(maps.Keys(fresh), compareIDs) {
-		if from, hasValues := tx.entries.lookalike(to, fresh[to], index); hasValues {
-			renames = append(renames, Rename{from, to, tx.vol.store.Command("move", secretOf(from), secretOf(to), "--force")})
+	s, used, keys := u.entries.vol.store, maps.Clone(u.used), map[string]bool{}
+	for _, other := range others {
+		if other.entries.vol.store.Name() == s.Name() {
+			maps.Copy(used, other.used)
+		}
+	}
+	for _, key := range slices.Concat(slices.Collect(maps.Values(u.fresh))...) {
+		keys[strings.ToLower(key)] = true
+	}
+	index := indexNames(u.entries.unusedSecrets(keys, used))
+	for _, to := range slices.SortedFunc(maps.Keys(u.fresh), compareIDs) {
+		if from, hasValues := u.entries.lookalike(to, u.fresh[to], index); hasValues {
+			renames = append(renames, Rename{from, to, s.Command("move", secretOf(from), secretOf(to), "--force")})
 		} else if from.Name != "" {
 			renames = append(renames, Rename{From: from, To: to})
 		}
@@ -41,13 +67,10 @@ func (tx *Tx) Renames() (renames []Rename) {
 	return renames
 }
 
-// unusedSecrets returns the Secrets that this run has not asked for and that may
-// have one of the keys, which are in lower case. It goes by the files' names.
-func (c *catalog) unusedSecrets(keys map[string]bool) []ID {
-	used, unused := map[ID]bool{}, map[ID]bool{}
-	for _, e := range c.loaded {
-		used[e.withKey("")] = true
-	}
+// unusedSecrets returns the Secrets that are not used and that may have one of the
+// keys, which are in lower case. It goes by the files' names.
+func (c *catalog) unusedSecrets(keys map[string]bool, used map[ID]bool) []ID {
+	unused := map[ID]bool{}
 	files := c.files.list(recordsDir)
 	secrets, known := c.files.secrets()
 	if !known {
