@@ -81,6 +81,13 @@ func (s stamper) marksThatFit(doc *yaml.Node, marks []naming.Mark) int {
 	if len(marks) <= few {
 		return len(marks)
 	}
+	atMost := reserve + annotationBytes(doc) + appliedBytes(doc)
+	for _, mark := range marks {
+		atMost += 2*(len(mark.Key)+len(mark.Value)) + punctuation
+	}
+	if atMost <= naming.MaxAnnotations {
+		return len(marks)
+	}
 	bare := node.Copy(doc)
 	s.setMarks(bare, nil)
 	room, copies := naming.MaxAnnotations-reserve-annotationBytes(bare), 1
@@ -133,7 +140,7 @@ func (s stamper) setMarks(doc *yaml.Node, marks []naming.Mark) (changed bool) {
 	}
 
 	annotations := node.Own(doc, "metadata", "annotations")
-	var entries []*yaml.Node
+	entries := make([]*yaml.Node, 0, len(annotations.Content)+2*len(missing))
 	for entry := range slices.Chunk(annotations.Content, 2) {
 		if !stale[entry[0].Value] {
 			entries = append(entries, entry...)
@@ -163,7 +170,7 @@ func sortedMarks(marks []naming.Mark) []naming.Mark {
 // added to it.
 func sortAnnotations(doc *yaml.Node) {
 	if annotations := node.Get(doc, "metadata", "annotations"); annotations != nil {
-		entries := slices.Collect(slices.Chunk(annotations.Content, 2))
+		entries := slices.AppendSeq(make([][]*yaml.Node, 0, len(annotations.Content)/2), slices.Chunk(annotations.Content, 2))
 		slices.SortFunc(entries, func(a, b []*yaml.Node) int { return strings.Compare(a[0].Value, b[0].Value) })
 		annotations.Content = slices.Concat(entries...)
 	}

@@ -1,8 +1,10 @@
 package manifest
 
 import (
+	"bytes"
 	"fmt"
 	"io"
+	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -25,16 +27,23 @@ func Print(w io.Writer, items []*yaml.RNode) error {
 	return writeAll(w, batches)
 }
 
+// scratches spare each batch the garbage of growing to its size.
+var scratches = sync.Pool{New: func() any { return new([]byte) }}
+
 // encodeEach encodes items on all cores, and returns their text in batches.
 func encodeEach(items []*yaml.RNode, appendItem func(out []byte, i int) ([]byte, error)) ([][]byte, error) {
 	const batchSize = 64
 	batches := make([][]byte, (len(items)+batchSize-1)/batchSize)
 	return batches, parallel.Each(len(batches), func(b int) (err error) {
+		scratch := scratches.Get().(*[]byte)
+		defer scratches.Put(scratch)
+		*scratch = (*scratch)[:0]
 		for i := b * batchSize; i < min((b+1)*batchSize, len(items)); i++ {
-			if batches[b], err = appendItem(batches[b], i); err != nil {
+			if *scratch, err = appendItem(*scratch, i); err != nil {
 				return fmt.Errorf("cannot encode %s: %w", identify(items[i].YNode()), err)
 			}
 		}
+		batches[b] = bytes.Clone(*scratch)
 		return nil
 	})
 }

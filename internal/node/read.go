@@ -88,6 +88,22 @@ func StringMap(n *yaml.Node) map[string]string {
 }
 
 func field(n *yaml.Node, key string) *yaml.Node {
+	if !isMapping(n) {
+		return nil
+	}
+	entries := n.Content
+	for i := 0; i+1 < len(entries); i += 2 {
+		if entries[i].Tag == yaml.MergeTag {
+			return mergedField(n, key)
+		}
+		if keyText(entries[i]) == key {
+			return Resolve(entries[i+1])
+		}
+	}
+	return nil
+}
+
+func mergedField(n *yaml.Node, key string) *yaml.Node {
 	entries := flatEntries(n)
 	if i := indexOf(entries, key); i >= 0 {
 		return Resolve(entries[i+1])
