@@ -36,7 +36,10 @@ type app struct {
 }
 
 // Main runs the process's command line and returns its exit status.
-func Main() int { return Run(system.Real(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr) }
+func Main() int {
+	tuneCollector()
+	return Run(system.Real(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+}
 
 // Run is Main in any surroundings, such as a test's with another clock.
 func Run(sys system.System, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
