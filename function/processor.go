@@ -54,7 +54,9 @@ func (p Processor) Process(rl *framework.ResourceList) error {
 
 	var log report.Log
 	items := engine.Run(context.Background(), j, &log)
-	rl.Results = append(rl.Results, log.Results()...)
+	for _, result := range log.Results() {
+		rl.Results = append(rl.Results, frameworkResult(result))
+	}
 	if p.Log != nil {
 		log.Print(p.Log)
 	}
@@ -63,4 +65,11 @@ func (p Processor) Process(rl *framework.ResourceList) error {
 	}
 	rl.Items = items
 	return nil
+}
+
+func frameworkResult(r *report.Result) *framework.Result {
+	return &framework.Result{
+		Message: r.Message, Severity: framework.Severity(r.Severity), ResourceRef: r.ResourceRef,
+		Field: (*framework.Field)(r.Field), File: (*framework.File)(r.File), Tags: r.Tags,
+	}
 }

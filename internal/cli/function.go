@@ -65,7 +65,7 @@ func (a *app) runFunction(ctx context.Context, j *job.Job) error {
 	// The config may hold secret literals, and no host reads it back.
 	list.FunctionConfig = nil
 	list.Results = append(list.Results, log.Results()...)
-	if err := manifest.WriteList(a.stdout, list.ResourceList); err != nil {
+	if err := manifest.WriteList(a.stdout, list); err != nil {
 		log.Errorf(report.Place{}, "%v", err)
 	}
 	return a.finish(&log)

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/kyaml/fn/framework"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"mintage.dev/mintage/internal/manifest/syntax"
@@ -15,9 +14,11 @@ import (
 	"mintage.dev/mintage/internal/report"
 )
 
-// List is what a host sent to the function.
+// List is a ResourceList: what a host sends to the function, and gets back.
 type List struct {
-	*framework.ResourceList
+	Items          []*yaml.RNode
+	FunctionConfig *yaml.RNode
+	Results        []*report.Result
 	// Bare says that the input was no ResourceList but one resource, as
 	// kustomize sends to a legacy plugin. That resource is the FunctionConfig.
 	Bare bool
@@ -39,7 +40,7 @@ func readList(r io.Reader) (*List, error) {
 	if err != nil {
 		return nil, err
 	}
-	list := &List{ResourceList: &framework.ResourceList{}}
+	list := &List{}
 	if node.Text(root, "kind") != "ResourceList" {
 		list.FunctionConfig, list.Bare = yaml.NewRNode(root), true
 		return list, nil
@@ -59,7 +60,7 @@ func readList(r io.Reader) (*List, error) {
 	if results := node.Get(root, "results"); results != nil && results.Decode(&list.Results) != nil {
 		return nil, &syntax.Error{Line: results.Line, Message: "results is not a list of function results; check the function that ran before"}
 	}
-	list.Results = slices.DeleteFunc(list.Results, func(r *framework.Result) bool { return r == nil })
+	list.Results = slices.DeleteFunc(list.Results, func(r *report.Result) bool { return r == nil })
 	return list, nil
 }
 
@@ -124,7 +125,7 @@ func readItems(list *yaml.Node) ([]*yaml.RNode, error) {
 }
 
 // WriteList writes a ResourceList, or nothing if it can't be encoded.
-func WriteList(w io.Writer, rl *framework.ResourceList) error {
+func WriteList(w io.Writer, rl *List) error {
 	head := "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n"
 	if len(rl.Items) == 0 {
 		head = head[:len(head)-1] + " []\n"
@@ -143,7 +144,7 @@ func WriteList(w io.Writer, rl *framework.ResourceList) error {
 }
 
 // encodeTail returns the fields that follow the items.
-func encodeTail(rl *framework.ResourceList) ([]byte, error) {
+func encodeTail(rl *List) ([]byte, error) {
 	tail := node.Mapping()
 	if !rl.FunctionConfig.IsNil() {
 		node.Append(tail, "functionConfig", rl.FunctionConfig.YNode())

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"sigs.k8s.io/kustomize/kyaml/fn/framework"
 	"sigs.k8s.io/kustomize/kyaml/kio"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 	kubeyaml "sigs.k8s.io/yaml"
@@ -60,7 +59,7 @@ func TestResourceListComesOutAsItWentIn(t *testing.T) {
 		list, err := readList(listHead + items + tail)
 		must(t, err)
 		var out strings.Builder
-		must(t, manifest.WriteList(&out, list.ResourceList))
+		must(t, manifest.WriteList(&out, list))
 		if out.String() != listHead+items+tail {
 			t.Errorf("got\n%.2000s", out.String())
 		}
@@ -107,7 +106,7 @@ func TestAwkwardDataArrivesExactly(t *testing.T) {
 	item := yaml.MustParse(resource("ConfigMap", "a"))
 	node.Set(item.YNode(), "data", node.FromStringMap(data))
 	var list strings.Builder
-	must(t, manifest.WriteList(&list, &framework.ResourceList{Items: []*yaml.RNode{item}}))
+	must(t, manifest.WriteList(&list, &manifest.List{Items: []*yaml.RNode{item}}))
 	viaHost, err := kio.FromBytes([]byte(list.String()))
 	must(t, err)
 
@@ -129,6 +128,6 @@ func BenchmarkResourceList(b *testing.B) {
 	for b.Loop() {
 		list, err := readList(input)
 		must(b, err)
-		must(b, manifest.WriteList(io.Discard, list.ResourceList))
+		must(b, manifest.WriteList(io.Discard, list))
 	}
 }
