@@ -25,8 +25,8 @@ func pluginRequests(config *spec.Config, root string) []allow.Request {
 // renders of these folders would use. dir is the flag --store.
 func (a *app) storeRequests(ctx context.Context, dir string, roots []string) (requests []allow.Request) {
 	for _, root := range slices.Compact(slices.Sorted(slices.Values(roots))) {
-		c := &storeCLI{app: a, path: dir, root: root}
-		target, err := c.find(c.options())
+		stores := storeFinder{app: a, path: dir, root: root}
+		target, err := stores.find(stores.options())
 		if err != nil {
 			continue // a store that is missing or broken is for a render to report
 		}

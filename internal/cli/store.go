@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/store"
 	"mintage.dev/mintage/internal/vault/address"
 )
@@ -16,11 +15,12 @@ import (
 // storeCLI is what the store's commands share.
 type storeCLI struct {
 	*app
-	path, root, identity, namespace string
+	stores    storeFinder
+	namespace string
 }
 
 func (a *app) storeCommand() *cobra.Command {
-	c := &storeCLI{app: a}
+	c := &storeCLI{app: a, stores: storeFinder{app: a}}
 	cmd := &cobra.Command{
 		Use:   "store",
 		Short: "Create a store, and read, rotate or encrypt its values",
@@ -40,13 +40,13 @@ Minting, list, set, rotate, restore, move and prune need no identity.
 A NAME may be written NAME/NAMESPACE.`,
 	}
 	flags := cmd.PersistentFlags()
-	flags.StringVar(&c.path, "store", "", "the store's `folder`, the file of a Store resource, or vault://MOUNT/PATH")
-	flags.StringVar(&c.root, "root", "", "the `folder` that is rendered (default $MINTAGE_ROOT, or the working directory)")
-	flags.StringVar(&c.identity, "identity", "", "the age or SSH key `file` that opens an encrypted store")
+	flags.StringVar(&c.stores.path, "store", "", "the store's `folder`, the file of a Store resource, or vault://MOUNT/PATH")
+	flags.StringVar(&c.stores.root, "root", "", "the `folder` that is rendered (default $MINTAGE_ROOT, or the working directory)")
+	flags.StringVar(&c.stores.identity, "identity", "", "the age or SSH key `file` that opens an encrypted store")
 	flags.StringVarP(&c.namespace, "namespace", "n", "", "the generator's `namespace`, as its config writes it")
 	cmd.PersistentPreRun = func(cmd *cobra.Command, _ []string) {
 		if name := cmd.Name(); name != "init" && name != "prune" && name != "copy" {
-			c.searchUpward()
+			c.stores.searchUpward()
 		}
 	}
 	cmd.AddCommand(
@@ -57,14 +57,9 @@ A NAME may be written NAME/NAMESPACE.`,
 	return cmd
 }
 
-func (c *storeCLI) options() store.Options {
-	root := cmp.Or(c.root, c.sys.Getenv("MINTAGE_ROOT"))
-	return store.Options{Sys: c.sys, Dir: c.path, Root: c.sys.Abs(root), IdentityFile: c.identity, Companions: generators.Companions, InUsersFolder: true}
-}
-
 // view runs a function that only reads the store.
 func (c *storeCLI) view(ctx context.Context, fn func(*store.Editor) error) error {
-	target, err := c.find(c.options())
+	target, err := c.stores.find(c.stores.options())
 	if err != nil {
 		return err
 	}
@@ -77,12 +72,12 @@ func (c *storeCLI) view(ctx context.Context, fn func(*store.Editor) error) error
 
 // change runs a function that changes the store, and commits.
 func (c *storeCLI) change(ctx context.Context, fn func(*store.Editor) error) error {
-	target, err := c.find(c.options())
+	target, err := c.stores.find(c.stores.options())
 	if err != nil {
 		return err
 	}
 	// So that no value goes into a package in the clear against its config's will.
-	target.options.Recipients = c.configuredRecipients(target)
+	target.options.Recipients = c.stores.configuredRecipients(target)
 	return c.commit(ctx, target, fn)
 }
 
@@ -96,7 +91,7 @@ func (c *storeCLI) commit(ctx context.Context, target *storeTarget, fn func(*sto
 		defer unlock()
 	}
 	if place, _ := store.Locate(target.options); address.IsStore(place) {
-		target.options.IsPrivate = c.privacy(ctx)
+		target.options.IsPrivate = c.stores.configs().privacy(ctx)
 	}
 	warnings, err := target.open().Change(ctx, fn)
 	if err == nil {
@@ -114,10 +109,12 @@ func (c *storeCLI) warn(warnings ...string) {
 	}
 }
 
-// entry reads the arguments NAME[/NAMESPACE] [KEY].
-func (c *storeCLI) entry(args ...string) (store.ID, error) {
+func (c *storeCLI) entry(args ...string) (store.ID, error) { return parseEntry(c.namespace, args...) }
+
+// parseEntry reads the arguments NAME[/NAMESPACE] [KEY].
+func parseEntry(defaultNamespace string, args ...string) (store.ID, error) {
 	name, namespace, hasSlash := strings.Cut(args[0], "/")
-	id := store.ID{Name: name, Namespace: cmp.Or(namespace, c.namespace)}
+	id := store.ID{Name: name, Namespace: cmp.Or(namespace, defaultNamespace)}
 	if len(args) > 1 {
 		id.Key = args[1]
 	}

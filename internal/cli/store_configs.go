@@ -17,9 +17,15 @@ import (
 	"mintage.dev/mintage/internal/store"
 )
 
+// configFinder reads configs for the commands that work on a store. It runs none of them.
+type configFinder struct {
+	app  *app
+	root string // "" unless it was given or found
+}
+
 // kustomizationsUnder returns the folders at or below path that can be built.
-func (c *storeCLI) kustomizationsUnder(path string) (folders []string) {
-	path = c.sys.Abs(path)
+func (f configFinder) kustomizationsUnder(path string) (folders []string) {
+	path = f.app.sys.Abs(path)
 	for _, k := range (manifest.Loader{KeepIgnored: true}).Load(rootOf(path), path, &report.Log{}).Kustomizations {
 		if node.Text(k.Doc, "kind") != "Component" {
 			folders = append(folders, filepath.Join(rootOf(path), filepath.Dir(k.File)))
@@ -35,11 +41,11 @@ type placedConfig struct {
 }
 
 // configsInFolder returns the configs that stand in the files under path.
-func (c *storeCLI) configsInFolder(path string, log *report.Log) (configs []placedConfig) {
-	folder := rootOf(c.sys.Abs(path))
-	for _, config := range c.configsUnder(path, log) {
-		root := cmp.Or(c.root, c.sys.Getenv("MINTAGE_ROOT"), folder)
-		configs = append(configs, placedConfig{config, c.sys.Abs(root), filepath.Join(folder, filepath.Dir(config.At.File))})
+func (f configFinder) configsInFolder(path string, log *report.Log) (configs []placedConfig) {
+	folder := rootOf(f.app.sys.Abs(path))
+	for _, config := range f.app.configsUnder(path, log) {
+		root := cmp.Or(f.root, folder)
+		configs = append(configs, placedConfig{config, f.app.sys.Abs(root), filepath.Join(folder, filepath.Dir(config.At.File))})
 	}
 	return configs
 }
@@ -47,8 +53,8 @@ func (c *storeCLI) configsInFolder(path string, log *report.Log) (configs []plac
 // configsInBuild returns the configs that a kustomization runs. One that it gives a
 // prefix or a namespace comes twice, since "kustomize build | mintage render -" sees
 // only the new name, and so uses other entries of the store.
-func (c *storeCLI) configsInBuild(ctx context.Context, folder string, o kustomization.Options, log *report.Log) (configs []placedConfig) {
-	for _, config := range kustomization.Configs(ctx, job.Job{Sys: c.sys}, folder, o, log) {
+func (f configFinder) configsInBuild(ctx context.Context, folder string, o kustomization.Options, log *report.Log) (configs []placedConfig) {
+	for _, config := range kustomization.Configs(ctx, job.Job{Sys: f.app.sys}, folder, o, log) {
 		root := config.Job.RootDir()
 		configs = append(configs, placedConfig{config.Config.Config, root, config.Dir})
 		if built := config.Source; !config.Arguments && (built.Name != config.Name || built.Namespace != config.Namespace) {
@@ -82,12 +88,12 @@ type rootConfigs struct {
 	incomplete bool
 }
 
-func (c *storeCLI) configsOfRoot(ctx context.Context) (found rootConfigs) {
+func (f configFinder) configsOfRoot(ctx context.Context) (found rootConfigs) {
 	var log report.Log
-	root := c.options().Root
-	configs := c.configsInFolder(root, &log)
+	root := f.app.sys.Abs(f.root)
+	configs := f.configsInFolder(root, &log)
 	if kustomization.Is(root) {
-		configs = append(configs, c.configsInBuild(ctx, root, kustomization.Options{LocalOnly: true}, &log)...)
+		configs = append(configs, f.configsInBuild(ctx, root, kustomization.Options{LocalOnly: true}, &log)...)
 	}
 	for _, config := range configs {
 		found.all = append(found.all, config.Config)
@@ -118,7 +124,7 @@ func (c *storeCLI) noteConfigTokens(values []store.Given, configs rootConfigs) {
 		values[i].ConfigTokens = tokens[values[i].Normal()]
 	}
 	if configs.incomplete && slices.ContainsFunc(values, func(v store.Given) bool { return v.Token == "" && v.ConfigTokens == nil }) {
-		c.warn("not every config under " + c.options().Root + " can be read, so a rotate token may have been missed; if the key has one, run this again with --token")
+		c.warn("not every config under " + c.stores.options().Root + " can be read, so a rotate token may have been missed; if the key has one, run this again with --token")
 	}
 }
 

@@ -31,7 +31,7 @@ Run it where the configs are, or give --root: they tell which values to withhold
   mintage store copy vault://secret/shop/prod backup --recipient age1…`,
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if c.path != "" || c.namespace != "" || args[0] == "" || args[1] == "" {
+			if c.stores.path != "" || c.namespace != "" || args[0] == "" || args[1] == "" {
 				return usageErrorf("copy takes two whole stores as its arguments, and neither --store nor -n")
 			}
 			return c.copyStore(cmd.Context(), args[0], args[1], recipients)
@@ -43,11 +43,11 @@ Run it where the configs are, or give --root: they tell which values to withhold
 
 func (c *storeCLI) copyStore(ctx context.Context, from, to string, recipients []string) error {
 	plain := address.IsStore(to) && len(recipients) == 0
-	original, err := c.export(ctx, from, plain)
+	original, err := c.stores.export(ctx, from, plain)
 	if err != nil {
 		return err
 	}
-	target, err := c.targetOfCopy(to, recipients)
+	target, err := c.stores.targetOfCopy(to, recipients)
 	if err != nil {
 		return err
 	}
@@ -64,7 +64,7 @@ func (c *storeCLI) copyStore(ctx context.Context, from, to string, recipients []
 		plain bool
 		want  store.Copy
 	}{{to, false, written}, {from, plain, original}} {
-		found, err := c.export(ctx, check.place, check.plain)
+		found, err := c.stores.export(ctx, check.place, check.plain)
 		if err == nil {
 			err = check.want.Verify(found)
 		}
@@ -78,22 +78,22 @@ func (c *storeCLI) copyStore(ctx context.Context, from, to string, recipients []
 	return nil
 }
 
-func (c *storeCLI) export(ctx context.Context, place string, plain bool) (store.Copy, error) {
-	o := c.options()
+func (f *storeFinder) export(ctx context.Context, place string, plain bool) (store.Copy, error) {
+	o := f.options()
 	o.Dir = place
-	target, err := c.find(o)
+	target, err := f.find(o)
 	if err != nil {
 		return store.Copy{}, err
 	}
 	return target.open().Export(ctx, plain)
 }
 
-func (c *storeCLI) targetOfCopy(place string, recipients []string) (*storeTarget, error) {
-	o := c.options()
+func (f *storeFinder) targetOfCopy(place string, recipients []string) (*storeTarget, error) {
+	o := f.options()
 	o.Dir, o.GivenRecipients = place, recipients
-	path := c.sys.Abs(place)
+	path := f.app.sys.Abs(place)
 	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) || address.IsStore(place) || !isManifestName(path) {
-		return c.targetOfInit(o, false)
+		return f.targetOfInit(o, false)
 	}
 	if other, err := findStoreFile(o, filepath.Dir(path)); other != nil {
 		return nil, fmt.Errorf("%s already has a Store, and a package has only one; name that one's file", filepath.Dir(path))

@@ -48,9 +48,9 @@ func (c *storeCLI) recoding(recode func(*store.Editor, []string) (store.Recoded,
 // recode encrypts the store anew, and says what that did. given are the
 // recipients of the command line.
 func (c *storeCLI) recode(ctx context.Context, given []string, recode func(*store.Editor) (store.Recoded, error)) error {
-	o := c.options()
+	o := c.stores.options()
 	o.GivenRecipients = given
-	target, err := c.find(o)
+	target, err := c.stores.find(o)
 	if err != nil {
 		return err
 	}

@@ -52,12 +52,13 @@ now, so that the next run keeps the value. --token names another, as for a confi
   mintage store import db.enc.env --as db`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			secrets, err := c.readSecrets(cmd.Context(), args[0], as != "")
+			in := importer{app: c.app, as: as, namespace: c.namespace, identity: c.stores.identity}
+			secrets, err := in.readSecrets(cmd.Context(), args[0])
 			if err != nil {
 				return err
 			}
-			configs := c.configsOfRoot(cmd.Context())
-			values, err := c.valuesOf(secrets, as, configs.all)
+			configs := c.stores.configs().configsOfRoot(cmd.Context())
+			values, err := in.valuesOf(secrets, configs.all)
 			if err == nil {
 				err = giveTokens(values, tokens)
 			}
@@ -109,14 +110,21 @@ func giveTokens(values []store.Given, tokens map[string]string) error {
 // managedTypes are those of Secrets that Kubernetes and Helm keep for themselves.
 var managedTypes = []string{"kubernetes.io/service-account-token", "helm.sh/release.v1"}
 
-func (c *storeCLI) readSecrets(ctx context.Context, path string, named bool) ([]*yaml.Node, error) {
+// importer turns the input of "store import" into values.
+type importer struct {
+	app *app
+	// as, namespace and identity are the flags.
+	as, namespace, identity string
+}
+
+func (m importer) readSecrets(ctx context.Context, path string) ([]*yaml.Node, error) {
 	name := path
 	if path == "-" {
 		name = stdinName
 	}
 	var log report.Log
 	var secrets, items []*yaml.Node
-	for _, item := range c.readImport(ctx, path, named, &log) {
+	for _, item := range m.readImport(ctx, path, &log) {
 		doc := item.YNode()
 		items = append(items, doc)
 		switch {
@@ -127,7 +135,7 @@ func (c *storeCLI) readSecrets(ctx context.Context, path string, named bool) ([]
 			secrets = append(secrets, doc)
 		}
 	}
-	if err := c.finish(&log); err != nil {
+	if err := m.app.finish(&log); err != nil {
 		return nil, err
 	}
 	if len(secrets) == 0 {
@@ -137,14 +145,14 @@ func (c *storeCLI) readSecrets(ctx context.Context, path string, named bool) ([]
 }
 
 // valuesOf returns the entries that Secrets stand for, each once.
-func (c *storeCLI) valuesOf(secrets []*yaml.Node, as string, configs []*spec.Config) ([]store.Given, error) {
-	if as != "" && len(secrets) > 1 {
+func (m importer) valuesOf(secrets []*yaml.Node, configs []*spec.Config) ([]store.Given, error) {
+	if m.as != "" && len(secrets) > 1 {
 		return nil, fmt.Errorf("--as names one generator, but the input holds %d Secrets; import them one by one", len(secrets))
 	}
 	var values []store.Given
 	index := map[store.ID]int{}
 	for _, secret := range secrets {
-		id, err := c.generatorOf(secret, as, configs)
+		id, err := m.generatorOf(secret, configs)
 		if err != nil {
 			return nil, err
 		}
@@ -169,11 +177,11 @@ func (c *storeCLI) valuesOf(secrets []*yaml.Node, as string, configs []*spec.Con
 	return values, nil
 }
 
-func (c *storeCLI) generatorOf(secret *yaml.Node, as string, configs []*spec.Config) (id store.ID, err error) {
-	id = store.ID{Name: recovery.PlainName(node.Text(secret, "metadata", "name")), Namespace: c.namespace}
-	if as != "" {
-		id, err = c.entry(as)
-	} else if g := recovery.MakerOf(secret, configs); g != nil && c.namespace == "" {
+func (m importer) generatorOf(secret *yaml.Node, configs []*spec.Config) (id store.ID, err error) {
+	id = store.ID{Name: recovery.PlainName(node.Text(secret, "metadata", "name")), Namespace: m.namespace}
+	if m.as != "" {
+		id, err = parseEntry(m.namespace, m.as)
+	} else if g := recovery.MakerOf(secret, configs); g != nil && m.namespace == "" {
 		id = store.ID{Name: g.Name, Namespace: g.Namespace}.Normal()
 	}
 	id.Namespace = cmp.Or(id.Namespace, node.Text(secret, "metadata", "namespace"))

@@ -30,14 +30,14 @@ type importFile struct {
 }
 
 // readImport returns the resources of a file, a folder or standard input, with
-// SOPS files opened. named says that the user has named the Secret with --as.
-func (c *storeCLI) readImport(ctx context.Context, path string, named bool, log *report.Log) (items []*yaml.RNode) {
+// SOPS files opened.
+func (m importer) readImport(ctx context.Context, path string, log *report.Log) (items []*yaml.RNode) {
 	var files []importFile
-	opener := sops.Opener{Sys: c.sys, Root: c.sys.Dir, Identity: c.identity}
+	opener := sops.Opener{Sys: m.app.sys, Root: m.app.sys.Dir, Identity: m.identity}
 	if path == "-" {
-		files = readImportFile(stdinName, c.sys.Dir, c.stdin, log)
+		files = readImportFile(stdinName, m.app.sys.Dir, m.app.stdin, log)
 	} else {
-		files, opener.Root = importableFiles(c.sys.Abs(path), log), rootOf(c.sys.Abs(path))
+		files, opener.Root = importableFiles(m.app.sys.Abs(path), log), rootOf(m.app.sys.Abs(path))
 	}
 	var requests []sops.Request
 	for _, f := range files {
@@ -55,7 +55,7 @@ func (c *storeCLI) readImport(ctx context.Context, path string, named bool, log 
 		case err != nil:
 		case f.encrypted == nil || f.encrypted.Format == sops.Binary || holdsResources(f.encrypted):
 			items = append(items, manifest.LoadStream(f.name, bytes.NewReader(f.content), log).Items...)
-		case !named:
+		case m.as == "":
 			err = errors.New("it holds values and no Secret; say whose they are with --as NAME")
 		default:
 			var secret *yaml.RNode

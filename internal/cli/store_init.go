@@ -32,15 +32,15 @@ A store that exists keeps its values and its id; one without an id, such as lok8
   mintage store init --package --recipient age1…`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			o := c.options()
+			o := c.stores.options()
 			o.GivenRecipients = recipients
 			if len(args) > 0 {
-				if c.path != "" {
+				if c.stores.path != "" {
 					return usageErrorf("give DIR or --store, not both")
 				}
 				o.Dir = args[0]
 			}
-			target, err := c.targetOfInit(o, inPackage)
+			target, err := c.stores.targetOfInit(o, inPackage)
 			if err != nil {
 				return err
 			}
@@ -67,13 +67,13 @@ A store that exists keeps its values and its id; one without an id, such as lok8
 	return cmd
 }
 
-func (c *storeCLI) targetOfInit(o store.Options, inPackage bool) (*storeTarget, error) {
+func (f *storeFinder) targetOfInit(o store.Options, inPackage bool) (*storeTarget, error) {
 	if inPackage && address.IsStore(o.Dir) {
 		return nil, usageErrorf("--package needs a package's folder, not a path in Vault")
 	} else if inPackage {
-		return newStoreIn(o, c.sys.Abs(cmp.Or(o.Dir, o.Root)), newStoreFile)
+		return newStoreIn(o, f.app.sys.Abs(cmp.Or(o.Dir, o.Root)), newStoreFile)
 	}
-	target, err := c.find(o)
+	target, err := f.find(o)
 	if err != nil || target.resource != nil {
 		return target, err
 	}
@@ -113,9 +113,9 @@ package knows them. If they are in fact yours, as when the upstream has only mov
 address, this makes the package their owner.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			o := c.options()
+			o := c.stores.options()
 			o.AcceptForeign = true
-			target, err := c.find(o)
+			target, err := c.stores.find(o)
 			if err != nil {
 				return err
 			}

@@ -42,7 +42,7 @@ purged entry fails. -n limits --yes to a namespace.`,
 			if err := c.readNeeds(cmd.Context(), p, paths, built, k.build); err != nil {
 				return err
 			}
-			c.preferStoreOf(slices.Concat(paths, built))
+			c.stores.preferStoreOf(slices.Concat(paths, built))
 			run := c.view
 			if yes || purge {
 				run = c.change
@@ -88,13 +88,13 @@ func (c *storeCLI) readNeeds(ctx context.Context, p *pruning, paths, built []str
 		}
 	}
 	for _, folder := range built {
-		note(folder, c.configsInBuild(ctx, folder, o, &log))
+		note(folder, c.stores.configs().configsInBuild(ctx, folder, o, &log))
 	}
 	o.LocalOnly = true
 	for _, path := range paths {
-		configs := c.configsInFolder(path, &log)
-		for _, folder := range c.kustomizationsUnder(path) {
-			configs = append(configs, c.configsInBuild(ctx, folder, o, &log)...)
+		configs := c.stores.configs().configsInFolder(path, &log)
+		for _, folder := range c.stores.configs().kustomizationsUnder(path) {
+			configs = append(configs, c.stores.configs().configsInBuild(ctx, folder, o, &log)...)
 		}
 		note(path, configs)
 	}
@@ -105,17 +105,17 @@ func (c *storeCLI) readNeeds(ctx context.Context, p *pruning, paths, built []str
 }
 
 // preferStoreOf makes a single path the root if it has a store, as a render of it would.
-func (c *storeCLI) preferStoreOf(paths []string) {
-	o := c.options()
-	if len(paths) > 1 || o.Root != c.sys.Abs("") {
+func (f *storeFinder) preferStoreOf(paths []string) {
+	o := f.options()
+	if len(paths) > 1 || o.Root != f.app.sys.Abs("") {
 		return
 	}
-	o.Root = rootOf(c.sys.Abs(paths[0]))
+	o.Root = rootOf(f.app.sys.Abs(paths[0]))
 	dir, _ := store.Locate(o)
 	target, _ := findStoreFile(o, o.Root)
-	configured, _ := c.configuredVault(o.Root)
+	configured, _ := f.configuredVault(o.Root)
 	if _, err := os.Stat(dir); err == nil || target != nil || configured.Name != "" {
-		c.root = o.Root
+		f.root = o.Root
 	}
 }
 

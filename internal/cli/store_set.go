@@ -47,7 +47,7 @@ The old value is kept for "restore". Whatever was composed from it or signed by 
 				return errors.New("the value is over 1 MiB, more than a Secret can hold; nothing was stored")
 			}
 			given := []store.Given{{ID: id, Bytes: value, Token: token}}
-			c.noteConfigTokens(given, c.configsOfRoot(cmd.Context()))
+			c.noteConfigTokens(given, c.stores.configs().configsOfRoot(cmd.Context()))
 			var outcome store.Outcome
 			err = c.change(cmd.Context(), func(ed *store.Editor) (err error) {
 				outcome, err = ed.Set(given[0])

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/report"
@@ -51,11 +52,26 @@ func (t *storeTarget) save() error {
 	return t.files.Save(t.files.Items, func(item *yaml.RNode) bool { return item.YNode() == t.resource })
 }
 
+// storeFinder finds the store that the flags --store, --root and --identity lead to.
+type storeFinder struct {
+	app                  *app
+	path, root, identity string
+}
+
+func (f *storeFinder) options() store.Options {
+	sys := f.app.sys
+	return store.Options{Sys: sys, Dir: f.path, Root: sys.Abs(f.givenRoot()), IdentityFile: f.identity, Companions: generators.Companions, InUsersFolder: true}
+}
+
+func (f *storeFinder) givenRoot() string { return cmp.Or(f.root, f.app.sys.Getenv("MINTAGE_ROOT")) }
+
+func (f *storeFinder) configs() configFinder { return configFinder{f.app, f.givenRoot()} }
+
 // searchUpward makes the root the nearest folder that has a store, unless the user
 // has named a store or a root.
-func (c *storeCLI) searchUpward() {
-	o := c.options()
-	if _, chosenBy := store.Locate(o); chosenBy != "" || c.root != "" || c.sys.Getenv("MINTAGE_ROOT") != "" {
+func (f *storeFinder) searchUpward() {
+	o := f.options()
+	if _, chosenBy := store.Locate(o); chosenBy != "" || f.givenRoot() != "" {
 		return
 	}
 	for start := o.Root; ; o.Root = filepath.Dir(o.Root) {
@@ -64,12 +80,12 @@ func (c *storeCLI) searchUpward() {
 		if target != nil {
 			found = target.dir
 		}
-		configured, configErr := c.configuredVault(o.Root)
+		configured, configErr := f.configuredVault(o.Root)
 		found, err = cmp.Or(configured.Name, found), cmp.Or(configErr, err)
 		switch {
 		case target != nil || err != nil || configured.Name != "" || !store.Folder(o).IsAbsent():
-			if c.root = o.Root; o.Root != start {
-				fmt.Fprintf(c.stderr, "Using the store in %s.\n", found)
+			if f.root = o.Root; o.Root != start {
+				fmt.Fprintf(f.app.stderr, "Using the store in %s.\n", found)
 			}
 			return
 		case o.Root == filepath.Dir(o.Root):
@@ -79,10 +95,10 @@ func (c *storeCLI) searchUpward() {
 }
 
 // find returns the Store resource that the options lead to, or else the folder.
-func (c *storeCLI) find(o store.Options) (*storeTarget, error) {
+func (f *storeFinder) find(o store.Options) (*storeTarget, error) {
 	if _, chosenBy := store.Locate(o); chosenBy != "--store" && chosenBy != "MINTAGE_STORE" {
 		var err error
-		if o.Configured, err = c.configuredVault(o.Root); err != nil {
+		if o.Configured, err = f.configuredVault(o.Root); err != nil {
 			return nil, err
 		}
 	}
@@ -178,12 +194,12 @@ func kptfilesAbove(dir string) []*yaml.Node {
 }
 
 // configuredRecipients returns what the configs beside a Store ask for.
-func (c *storeCLI) configuredRecipients(target *storeTarget) []string {
+func (f *storeFinder) configuredRecipients(target *storeTarget) []string {
 	if target.resource == nil {
 		return nil
 	}
 	var unheard report.Log // a broken config is for a render to report
-	for _, config := range c.configsUnder(target.dir, &unheard) {
+	for _, config := range f.app.configsUnder(target.dir, &unheard) {
 		if config.Settings.Store == spec.StorePackage && len(config.Settings.Recipients) > 0 && filepath.Dir(config.At.File) == "." {
 			return config.Settings.Recipients
 		}

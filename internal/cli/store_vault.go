@@ -16,7 +16,7 @@ import (
 )
 
 // configuredVault returns the store in Vault that the configs directly in a folder name.
-func (c *storeCLI) configuredVault(dir string) (found store.Configured, err error) {
+func (f *storeFinder) configuredVault(dir string) (found store.Configured, err error) {
 	files, _ := os.ReadDir(dir) // the store itself explains a folder that can't be read
 	for _, file := range files {
 		path := filepath.Join(dir, file.Name())
@@ -27,9 +27,9 @@ func (c *storeCLI) configuredVault(dir string) (found store.Configured, err erro
 			continue
 		}
 		var log report.Log
-		for _, config := range c.configsUnder(path, &log) {
+		for _, config := range f.app.configsUnder(path, &log) {
 			if name := config.Settings.Store; address.IsStore(name) && found.Name == "" {
-				found = store.ConfiguredIn(c.sys, dir, dir, name)
+				found = store.ConfiguredIn(f.app.sys, dir, dir, name)
 			} else if address.IsStore(name) && name != found.Name {
 				return found, fmt.Errorf("the configs in %s name two stores, %s and %s; choose one with --store", dir, found.Name, name)
 			}
@@ -42,9 +42,9 @@ func (c *storeCLI) configuredVault(dir string) (found store.Configured, err erro
 }
 
 // privacy lets the configs under the root tell a store in Vault which values to withhold.
-func (c *storeCLI) privacy(ctx context.Context) func(store.ID, string, bool) bool {
+func (f configFinder) privacy(ctx context.Context) func(store.ID, string, bool) bool {
 	return generators.Privacy(func() (all []*spec.Generator) {
-		for _, config := range c.configsOfRoot(ctx).all {
+		for _, config := range f.configsOfRoot(ctx).all {
 			all = append(all, config.Generators...)
 		}
 		return all
