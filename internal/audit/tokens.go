@@ -59,7 +59,7 @@ func (edits *TokenEdits) add(r Rotation) error {
 	if len(found) != 1 {
 		return fmt.Errorf("its config is not in one file of its own under %s; %s", root, byHand)
 	}
-	generator := generatorIn(found[0], r.entry.Declared.At.Field)
+	generator := generatorIn(found[0], r.entry.At.Field)
 	switch {
 	case generator == nil || node.HasAlias(generator):
 		return fmt.Errorf("its generator shares fields through a YAML alias; %s", byHand)

@@ -32,7 +32,7 @@ func TestOnlyCommitStores(t *testing.T) {
 			}
 			defer plan.Close()
 
-			if len(plan.Values) != 1 || plan.Values[0].ID.String() != "db/default/password" {
+			if len(plan.Values) != 1 || plan.Values[0].String() != "db/default/password" {
 				t.Errorf("got the values %v", plan.Values)
 			}
 			if o := plan.Objects[0]; fmt.Sprint(o.Resource, o.Keys, o.IsNew) != "Secret db [password] true" {

@@ -92,7 +92,7 @@ func (s *Summary) markdown(out *strings.Builder) {
 		out.WriteString("\n### Objects\n")
 	}
 	for _, o := range s.Objects {
-		fmt.Fprintf(out, "\n%s: %s\n", display.Code(o.ID.String()), o.describe(display.Code))
+		fmt.Fprintf(out, "\n%s: %s\n", display.Code(o.String()), o.describe(display.Code))
 		for _, note := range o.notes(display.Code) {
 			fmt.Fprintf(out, "- %s\n", note)
 		}

@@ -119,8 +119,16 @@ func (c *catalog) all() ([]*entry, error) {
 	return entries, c.files.err
 }
 
+// recordedIDs returns the entries that have a record and are not loaded.
 func (c *catalog) recordedIDs() (ids []ID, err error) {
+	isLoaded := map[string]bool{}
+	for _, e := range c.loaded {
+		isLoaded[e.recordFile] = e.recorded
+	}
 	for _, name := range c.files.list(recordsDir) {
+		if isLoaded[name] {
+			continue
+		}
 		if content := c.files.read(name); content != nil && strings.HasSuffix(name, recordSuffix) {
 			r, err := parseRecord(content)
 			if err != nil {
