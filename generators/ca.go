@@ -110,7 +110,7 @@ func lookupCA(t *task, id store.ID) (value, mint.Chain, error) {
 	}
 	// A CA of this run gives its own warning.
 	if due := ending(t.Sys.Now(), path.End(), expiryNotice); due != "" && len(t.owner.resolver.secretsNamed(id)) == 0 {
-		t.warnf("the CA %s %s; renew it with `mintage mint` for the config that declares it, or replace it with `mintage store rotate-ca`", id, due)
+		t.warnf("the CA %s %s; to replace it without an outage, run %s", id, due, t.Store.RotateCACommand(id))
 	}
 	return v, path, nil
 }

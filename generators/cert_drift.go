@@ -8,7 +8,6 @@ import (
 
 	"mintage.dev/mintage/internal/mint"
 	"mintage.dev/mintage/internal/spec"
-	"mintage.dev/mintage/internal/store"
 )
 
 // remedy is what would bring a stored certificate in line with its config.
@@ -17,6 +16,7 @@ type remedy int
 const (
 	reissue   remedy = iota // a certificate for the same key
 	newKey                  // a new pair
+	renewal                 // a later end, which only "mint --due" gives, since time alone changes nothing
 	newIssuer               // the renewal of its CA
 	byTheUser               // nothing that a run may do
 )
@@ -45,7 +45,7 @@ func (o certOrder) keepUp(p pair) (_ pair, err error) {
 		flaws = o.flawsOf(p)
 	}
 	for _, f := range flaws {
-		o.t.warnf("the stored value of %s %s, and stays as it is; %s", p.cert.ID, f.what, o.advice(p.cert.ID, f.remedy))
+		o.t.warnf("the stored value of %s %s, and stays as it is; %s", p.cert.ID, f.what, o.advice(p, f.remedy))
 	}
 	return p, nil
 }
@@ -114,13 +114,16 @@ func (o certOrder) flawsOf(p pair) (flaws []flaw) {
 	case o.from.path != nil && !o.from.path.End().After(cert.NotAfter):
 		flaws = append(flaws, flaw{due, newIssuer})
 	default:
-		add(due, reissue)
+		add(due, renewal)
 	}
 	return flaws
 }
 
-func (o certOrder) advice(id store.ID, r remedy) string {
-	t := o.t
+func (o certOrder) advice(p pair, r remedy) string {
+	t, id := o.t, p.cert.ID
+	if o.CA && o.CARef == nil && r != reissue && !mint.IsRoot(p.chain[0]) {
+		return "get a new one from its issuer, and store it with " + t.Store.EntryCommand("set", id)
+	}
 	rotate := t.howToRotate(id)
 	if o.CA {
 		rotate = "run " + t.Store.RotateCACommand(id, algorithmFlag(o.Cert)...)
@@ -130,6 +133,11 @@ func (o certOrder) advice(id store.ID, r remedy) string {
 		return fmt.Sprintf("run %s to issue it again for the same key, or for a new key %s", t.Store.MintHint(), rotate)
 	case newKey:
 		return fmt.Sprintf("run %s to issue it again for a new key", t.Store.MintHint())
+	case renewal:
+		if o.CA {
+			return "to replace it without an outage, " + rotate
+		}
+		return fmt.Sprintf("run %s with --due to renew it for the same key, or for a new key %s", t.Store.MintHint(), rotate)
 	case newIssuer:
 		return "it can't outlive " + o.from.name + ", so renew that first"
 	default:

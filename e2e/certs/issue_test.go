@@ -131,7 +131,7 @@ func TestAnIntermediateOfYourOwn(t *testing.T) {
 	if first["web/ca.crt"] != s.Read("root.crt") || s.x509("a/web/tls.crt", "-enddate") != s.x509("own.crt", "-enddate") {
 		t.Error("the leaf lacks the root, or outlives its issuer")
 	}
-	s.mentions(s.mintage(0, "mint", "--yes"), "own/default/ca.crt expires on", "can't outlive")
+	s.mentions(s.mintage(0, "mint", "--yes"), "own/default/ca.crt expires on", "a new one from its issuer", "can't outlive")
 	s.changed(first, s.deploy("b"))
 	s.mentions(s.mintage(1, "store", "rotate-ca", "own", "--step", "trust"), "no certificate and key of its issuer")
 }

@@ -147,3 +147,18 @@ func TestAnotherPackageSeesEachStep(t *testing.T) {
 		s.mustVerify("out/app/tls.crt", "out/app/ca.crt")
 	}
 }
+
+func TestARunWithoutAnIdentityNoticesEachStep(t *testing.T) {
+	s := newSite(t, "seal: {recipients: [RECIPIENT]}\nsecretGenerator:\n  - {name: root, cert: {ca: true, algorithm: ecdsa}}\n")
+	s.Run("age-keygen", "-o", "key")
+	recipient := strings.TrimSpace(s.Run("age-keygen", "-y", "key"))
+	s.edit("RECIPIENT", recipient)
+	s.store("encrypt", "--recipient", recipient)
+	s.mintage(0, "render")
+	for _, step := range steps {
+		s.store("rotate-ca", "root", "--step", step, "--identity", s.Path("key"))
+		s.mentions(s.mintage(1, "render"), "identity")
+		s.mintage(0, "render", "--identity", s.Path("key"))
+		s.mintage(0, "render", "--frozen")
+	}
+}

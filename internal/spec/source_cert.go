@@ -109,7 +109,7 @@ func cert() shape[Cert] {
 		optional("duration", duration(), func(c *Cert) *time.Duration { return &c.Duration },
 			"How long it is valid, such as 90d, but never past the end of its issuer. The default is ten years for a CA. Otherwise it is 27 months or 825 days, whichever is less, since Apple's systems refuse a longer one."),
 		optional("renewBefore", duration(), func(c *Cert) *time.Duration { return &c.RenewBefore },
-			"How long before its end renders warn, and 'mintage mint' issues it again for the same key. The default is 30 days, or a third of duration if that is less."),
+			"How long before its end renders warn, and 'mintage mint --due' renews it for the same key. A CA is replaced by 'mintage store rotate-ca' instead. The default is 30 days, or a third of duration if that is less."),
 		optional("maxPathLen", number("a count of levels", 1, 9), func(c *Cert) *int { return &c.MaxPathLen },
 			"With ca: true, how many levels of intermediate CAs may be below it. It always allows those of the same run, so this is needed only for intermediates that are rendered apart."),
 	).then(finishCert).named("cert")

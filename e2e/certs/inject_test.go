@@ -1,0 +1,68 @@
+package certs
+
+import (
+	"encoding/base64"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+const others = `---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: orders.shop.test, annotations: {mintage.dev/inject-ca: root/pki}}
+spec: {conversion: {strategy: Webhook, webhook: {clientConfig: {caBundle: Cg==, url: "https://a.test"}}}}
+---
+apiVersion: apiregistration.k8s.io/v1
+kind: APIService
+metadata: {name: v1.shop.test, annotations: {mintage.dev/inject-ca: root}}
+spec: {service: {name: api, namespace: shop}}
+`
+
+const pki = "secretGenerator:\n  - {name: root, namespace: pki, cert: {ca: true, algorithm: ecdsa}}\n"
+
+func (s site) mustInject(output string, times int) {
+	s.t.Helper()
+	bundle := base64.StdEncoding.EncodeToString([]byte(s.store("get", "root/pki", "ca.crt")))
+	if got := len(regexp.MustCompile("caBundle: "+regexp.QuoteMeta(bundle)+`[,}\n]`).FindAllString(output, -1)); got != times {
+		s.t.Fatalf("%d fields have the CA, want %d:\n%s", got, times, output)
+	}
+}
+
+func TestInjectCA(t *testing.T) {
+	s := newSite(t, pki)
+	s.Write("pkg/hooks.yaml", webhook+"  - {name: b.shop.test, clientConfig: {url: 'https://b.test'}}\n"+others)
+	s.mustInject(s.mintage(0, "render", "--strict"), 4)
+	s.mentions(s.WithEnv("MINTAGE_SECRETS=placeholder").Try("mintage", "render", "pkg").Stderr, "caBundle stays as it is")
+
+	s.mintage(0, "render", "--in-place")
+	s.step("root/pki", "trust")
+	s.mintage(0, "render", "--in-place")
+	s.store("restore", "root/pki")
+	if strings.Count(s.Read("pkg/hooks.yaml"), "caBundle") != 4 {
+		t.Fatal(s.Read("pkg/hooks.yaml"))
+	}
+	s.mustInject(s.Read("pkg/hooks.yaml"), 0)
+	s.mintage(0, "render", "--in-place")
+	s.mustInject(s.Read("pkg/hooks.yaml"), 4)
+
+	for hooks, want := range map[string]string{
+		strings.Replace(webhook, "root", "rot", 1):                                           "there is no CA rot/default",
+		strings.Replace(webhook, "root", "a/b/c", 1):                                         "not a reference",
+		strings.Replace(webhook, "ValidatingWebhookConfiguration", "ValidatingAdmission", 1): "no caBundle to fill",
+	} {
+		s.Write("pkg/hooks.yaml", hooks)
+		s.mentions(s.mintage(1, "render"), "mintage.dev/inject-ca", want)
+	}
+}
+
+func TestInjectCAUnderKptWaitsForTheConfigOfTheCA(t *testing.T) {
+	s := newSite(t, pki)
+	s.Write("pkg/hooks.yaml", webhook)
+	s.Write("pkg/first.yaml", "{apiVersion: mintage.dev/v1, kind: Mintage, metadata: {name: first}}")
+	s.Write("pkg/Kptfile", `{apiVersion: kpt.dev/v1, kind: Kptfile, metadata: {name: pkg},
+  pipeline: {mutators: [{exec: mintage, configPath: first.yaml}, {exec: mintage, configPath: mintage.yaml}]}}`)
+	s.Need("mintage")
+	s.In("pkg").Run("kpt", "fn", "render", "--allow-exec")
+	s.mustInject(s.Read("pkg/hooks.yaml"), 1)
+}

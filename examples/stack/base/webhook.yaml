@@ -1,0 +1,14 @@
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: orders
+  annotations:
+    mintage.dev/inject-ca: root
+webhooks:
+  - name: orders.shop.example.com
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    clientConfig:
+      url: https://api.shop.example.com/validate
+    rules:
+      - {apiGroups: [shop.example.com], apiVersions: [v1], operations: [CREATE], resources: [orders]}

@@ -1,0 +1,12 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: shop-staging
+resources:
+  - ../base
+generators:
+  - ../credentials
+patches:
+  - target: {kind: ValidatingWebhookConfiguration}
+    patch: |
+      - {op: replace, path: /metadata/name, value: orders-staging}
+      - {op: replace, path: /webhooks/0/clientConfig/url, value: "https://api.staging.shop.example.com/validate"}

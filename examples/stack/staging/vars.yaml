@@ -1,0 +1,1 @@
+domain: staging.shop.example.com
