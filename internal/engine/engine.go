@@ -27,10 +27,11 @@ import (
 // Once the configs are decoded, every stage runs even after an error, so that the
 // user sees all problems together.
 func Render(ctx context.Context, j job.Job, log *report.Log) *Plan {
-	return render(ctx, j, new(generators.Memory), log)
+	return render(ctx, j, nil, log)
 }
 
-func render(ctx context.Context, j job.Job, memory *generators.Memory, log *report.Log) *Plan {
+// render runs a job after the earlier runs of its Group.
+func render(ctx context.Context, j job.Job, earlier parts, log *report.Log) *Plan {
 	in := input.Load(j, log)
 	defer func() { _ = in.Files.Close() }() // they were only read
 	if log.Failed() {
@@ -40,6 +41,7 @@ func render(ctx context.Context, j job.Job, memory *generators.Memory, log *repo
 	index := link.NewIndex(in.Resources, settings.References)
 	caBundles := inject.Find(in, log)
 	s, readOnly := findStore(j, in, log)
+	memory := earlier.nextMemory()
 
 	// These stages edit no resource, since they run again if they must store something.
 	objects, tx := withStore(ctx, s, j.Preview, in, log, func(tx *store.Tx, log *report.Log) []*build.Object {
@@ -69,8 +71,8 @@ func render(ctx context.Context, j job.Job, memory *generators.Memory, log *repo
 	in.Encrypted.Restore(log)
 	refuseRepeats(resources, in.Host, log)
 
-	plan := &Plan{Items: output(resources, in.Host), Values: tx.Changes(), Read: in.FilesRead(), usedVars: usedVars(j, in), tx: tx, memory: memory, log: log}
-	plan.Objects, plan.Sealed, plan.References = objectChanges(plan.Values, named), sealedValues(objects), settings.References
+	plan := &Plan{Items: output(resources, in.Host), Values: tx.Changes(), Read: in.FilesRead(), usedVars: usedVars(j, in), store: s, tx: tx, memory: memory, log: log}
+	plan.Objects, plan.Sealed, plan.References = objectChanges(append(earlier.valuesIn(s), plan.Values...), named), sealedValues(objects), settings.References
 	if j.Audit {
 		plan.Declared = declare(ctx, in, s, named, log)
 	}

@@ -26,17 +26,36 @@ const changedKeys = "internal.config.kubernetes.io/mintage-changed-keys-"
 // that plan is committed.
 type Group struct {
 	Stores *store.Batch
-	parts  []*Plan
+	parts  parts
+	// first is the index of the first part since Repeat.
+	first int
+}
+
+// parts are the plans of a Group's runs so far.
+type parts []*Plan
+
+func (earlier parts) nextMemory() *generators.Memory {
+	if len(earlier) == 0 {
+		return new(generators.Memory)
+	}
+	return earlier[len(earlier)-1].memory.Next()
+}
+
+// valuesIn returns what the runs have changed in a store. A later run finds it
+// stored, and yet its objects change with it.
+func (earlier parts) valuesIn(s *store.Store) (changes []store.Change) {
+	for _, part := range earlier {
+		if len(part.Values) > 0 && part.store.Name() == s.Name() {
+			changes = append(changes, part.Values...)
+		}
+	}
+	return changes
 }
 
 // Render runs a job. It returns its part of the plan, or nil after logging an error.
 func (g *Group) Render(ctx context.Context, j job.Job, log *report.Log) *Plan {
-	memory := new(generators.Memory)
-	if len(g.parts) > 0 {
-		memory = g.parts[len(g.parts)-1].memory.Next()
-	}
 	j.Batch = g.Stores
-	plan := render(ctx, j, memory, log)
+	plan := render(ctx, j, g.parts, log)
 	if plan == nil {
 		return nil
 	}
@@ -50,6 +69,28 @@ func (g *Group) Render(ctx context.Context, j job.Job, log *report.Log) *Plan {
 	}
 	g.parts = append(g.parts, plan)
 	return plan
+}
+
+// Outdated returns a value that a run has changed after an earlier run had used it.
+// The runs' output then holds both the old value and the new one.
+func (g *Group) Outdated() (store.ID, bool) {
+	runs := g.parts[g.first:]
+	for i, run := range runs {
+		for _, change := range runs[i+1:].valuesIn(run.store) {
+			if run.renames.usage.IsOutdatedBy(change) {
+				return change.Normal(), true
+			}
+		}
+	}
+	return store.ID{}, false
+}
+
+// Repeat prepares for all the runs to come again, and see what they have changed.
+func (g *Group) Repeat() {
+	for _, part := range g.parts {
+		part.Declared = nil
+	}
+	g.first = len(g.parts)
 }
 
 // Check reports what can be known only once all the runs have ended.

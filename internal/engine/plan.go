@@ -35,6 +35,7 @@ type Plan struct {
 	// Parts are the plans of the single runs, if this is the plan of a Group.
 	Parts []*Plan
 
+	store *store.Store
 	// tx is nil once the store's changes are committed. A Group has a batch instead.
 	tx       *store.Tx
 	batch    *store.Batch

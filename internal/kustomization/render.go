@@ -30,7 +30,7 @@ func Render(ctx context.Context, flags job.Job, folder string, o Options, log *r
 	stores := &store.Batch{Dry: flags.Preview}
 	for {
 		b := builder{flags: flags, options: o, group: engine.Group{Stores: stores}}
-		items, ok := b.build(ctx, folder)
+		items, ok := b.settle(ctx, folder)
 		again, err := stores.Restart(ctx)
 		if again {
 			continue
@@ -113,6 +113,25 @@ type builder struct {
 	evaluation evaluation
 	group      engine.Group
 	log        report.Log
+}
+
+// settle builds again for as long as a run changes a value that an earlier run has
+// used, as when an overlay rotates what its base refers to.
+func (b *builder) settle(ctx context.Context, folder string) (items []*yaml.RNode, ok bool) {
+	const maxBuilds = 8
+	for builds := 1; ; builds++ {
+		items, ok = b.build(ctx, folder)
+		id, isOutdated := b.group.Outdated()
+		if !ok || !isOutdated {
+			return items, ok
+		}
+		if builds == maxBuilds {
+			b.log.Errorf(report.Place{File: folder}, "%s changes in every build, after another config has used it; list its config before that one", id)
+			return nil, false
+		}
+		b.group.Repeat()
+		b.evaluation = evaluation{}
+	}
 }
 
 func (b *builder) build(ctx context.Context, folder string) (items []*yaml.RNode, ok bool) {

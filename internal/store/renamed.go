@@ -40,6 +40,12 @@ func UsageOf(tx *Tx) Usage {
 	return u
 }
 
+// IsOutdatedBy reports whether a later run's change to the same store replaces a value that the run has used.
+func (u Usage) IsOutdatedBy(c Change) bool {
+	isStored := c.Action != ActionReturn || c.Reason != CauseToken
+	return isStored && u.entries.loaded[valueFile(c.ID)] != nil
+}
+
 // Renames returns the new Secrets that look like unused ones under another
 // namespace, prefix or suffix. What the other runs of an open Batch use is not
 // unused. It reads no record but those of the look-alikes.
