@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"sort"
 )
 
 // Canonical returns the part of g that decides its data, in bytes that don't
@@ -87,7 +88,12 @@ const defaultNamespace = "default"
 
 // sorted returns a copy of a source, by key.
 func sorted[T any, P hasEntry[T]](list []T) []T {
-	return slices.SortedFunc(slices.Values(list), func(a, b T) int {
-		return cmp.Compare(P(&a).entry().Key, P(&b).entry().Key)
-	})
+	return sortedBy(append([]T(nil), list...), func(a, b *T) int { return cmp.Compare(P(a).entry().Key, P(b).entry().Key) })
+}
+
+// sortedBy sorts a list of sources in place. slices.SortFunc would be compiled
+// anew for each type of source, and make the program a megabyte larger.
+func sortedBy[T any](list []T, compare func(a, b *T) int) []T {
+	sort.Slice(list, func(i, j int) bool { return compare(&list[i], &list[j]) < 0 })
+	return list
 }

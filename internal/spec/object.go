@@ -66,7 +66,7 @@ func (o object[T]) read(v value, into *T) {
 		switch {
 		case i < 0:
 			// A mistyped field is not also a missing one.
-			i = o.index(o.refuse(v, p))
+			i = o.index(refuseField(v, p, namesOf(o.fields), o.elsewhere))
 		case p.repeated:
 			v.child(p).errorf(repeatedKey)
 		default:
@@ -87,13 +87,12 @@ func (o object[T]) index(name string) int {
 	return slices.IndexFunc(o.fields, func(f field[T]) bool { return f.name == name })
 }
 
-// refuse reports an unknown field, and returns the one that was likely meant.
-func (o object[T]) refuse(v value, p pair) (meant string) {
-	if why, ok := o.elsewhere[p.key]; ok {
+// refuseField reports an unknown field, and returns the one that was likely meant.
+func refuseField(v value, p pair, names []string, elsewhere map[string]string) (meant string) {
+	if why, ok := elsewhere[p.key]; ok {
 		v.child(p).errorf("%s", why)
 		return ""
 	}
-	names := namesOf(o.fields)
 	meant = nearest(p.key, names)
 	// In {password: ab,cd} and {password:abcd}, YAML makes a key of the secret.
 	if hidden := v.nameless(p); !isFieldName(p.key) || hidden.isNull() && meant == "" {

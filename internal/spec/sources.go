@@ -2,7 +2,6 @@ package spec
 
 import (
 	"iter"
-	"slices"
 	"sync"
 )
 
@@ -104,7 +103,7 @@ func listRow[T any, P isSource[T]](name string, in scope, form argumentForm, s s
 		return all
 	}
 	sort := func(s *Sources) {
-		slices.SortFunc(*part(s), func(a, b T) int { return compareSources(P(&a), P(&b)) })
+		sortedBy(*part(s), func(a, b *T) int { return compareSources(P(a), P(b)) })
 	}
 	return row{optional(name, s, part, doc), in, form, entries, sort}
 }
