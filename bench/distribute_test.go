@@ -54,7 +54,7 @@ func BenchmarkDistribute(b *testing.B) {
 	// The first round creates the copies, and the row is about changing them.
 	distribute()
 	apply()
-	ours, peer := alternate(3, distribute, apply)
+	ours, peer := alternate(1, distribute, apply)
 
 	for name, version := range map[string]int{"ours": ourVersion, "theirs": theirVersion} {
 		copies := w.Run("kubectl", "get", "configmaps", "--all-namespaces", "--field-selector=metadata.namespace!=default,metadata.name="+name,

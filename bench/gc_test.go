@@ -55,7 +55,7 @@ func BenchmarkGC(b *testing.B) {
 	})
 	work := fmt.Sprintf("gc plans %d generations of %d workloads", 5*workloads, workloads)
 	row{work, "kubectl get -o json", ours.wall, peer.wall}.atMost(3)
-	memoryAtMost(work, ours.peak, 200)
+	sizeAtMost(work, ours.peak, 200)
 }
 
 func createApp(b *testing.B, kube *kubernetes.Clientset, name string) error {

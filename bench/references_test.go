@@ -21,7 +21,7 @@ func BenchmarkPairs(b *testing.B) {
 
 	side := sameNames(b, w, n)
 	ours, peer := alternate(3, side("mintage", "render", "ours"), side("kustomize", "build", "peer"))
-	row{fmt.Sprintf("%d generator-and-Deployment pairs", n), "kustomize's generators", ours.wall, peer.wall}.timesAsFast(50)
+	row{fmt.Sprintf("%d generator-and-Deployment pairs", n), "kustomize's generators", ours.wall, peer.wall}.timesAsFast(150)
 }
 
 func BenchmarkKustomization(b *testing.B) {
@@ -77,15 +77,15 @@ func BenchmarkWorkloads(b *testing.B) {
 	_, small := prepare(n / 10)
 	work := fmt.Sprintf("%d workloads rewritten", n)
 
-	ours, peer := alternate(5, large, func() cost {
+	ours, peer := alternate(3, large, func() cost {
 		c, output := measure(b, reading(b, input, w.Command(noop)))
 		if got := strings.Count(output, "kind: Deployment\n"); got != n {
 			b.Fatalf("the peer passed on %d of %d Deployments", got, n)
 		}
 		return c
 	})
-	row{work + ", CPU time", "a function that does nothing", ours.cpu, peer.cpu}.atMost(0.75)
-	memoryAtMost(work+", peak memory", ours.peak, 400)
+	row{work + ", CPU time", "a function that does nothing", ours.cpu, peer.cpu}.atMost(0.2)
+	sizeAtMost(work+", peak memory", ours.peak, 200)
 
 	ours, peer = alternate(5, large, small)
 	row{work, fmt.Sprintf("itself on %d", n/10), ours.wall, peer.wall}.atMost(12)

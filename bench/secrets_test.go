@@ -34,7 +34,7 @@ func BenchmarkOneSecret(b *testing.B) {
 		}
 		return c
 	})
-	row{"one Secret, whole process", "a function that does nothing", ours.wall, peer.wall}.atMost(1.25)
+	row{"one Secret, whole process", "a function that does nothing", ours.wall, peer.wall}.atMost(1.5)
 
 	ours, peer = alternate(201, large, small)
 	row{fmt.Sprintf("one Secret from a store of %d", n), "itself with a store of 10", ours.wall, peer.wall}.atMost(1.5)

@@ -49,10 +49,10 @@ func (r row) record(result, target string, met bool) {
 		r.work, duration(r.ours), r.peer, duration(r.theirs), result, target, verdict(met)))
 }
 
-// memoryAtMost records a row whose target is a limit on peak memory.
-func memoryAtMost(work string, peak int64, megabytes int64) {
-	table = append(table, fmt.Sprintf("%s\t%d MB\t\t\t\tat most %d MB\t%s",
-		work, peak/1e6, megabytes, verdict(peak <= megabytes*1e6)))
+// sizeAtMost records a row whose target is a limit on bytes.
+func sizeAtMost(work string, size, megabytes int64) {
+	table = append(table, fmt.Sprintf("%s\t%.1f MB\t\t\t\tat most %d MB\t%s",
+		work, float64(size)/1e6, megabytes, verdict(size <= megabytes*1e6)))
 }
 
 func duration(d time.Duration) string {

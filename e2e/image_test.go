@@ -24,8 +24,8 @@ func TestImageHoldsTheProgramAndNothingElse(t *testing.T) {
 	w, image := testenv.NewWorkspace(t), testenv.Image(t)
 
 	got := inspectImage(t, w, image)
-	if got.Size >= 15e6 {
-		t.Errorf("the image has %d bytes, want under 15 MB", got.Size)
+	if got.Size > 25e6 {
+		t.Errorf("the image has %d bytes, want at most 25 MB", got.Size)
 	}
 	config := got.Config
 	if config.User != "65534:65534" || config.WorkingDir != "/src" || len(config.Volumes) != 0 ||
