@@ -41,15 +41,16 @@ COPY --chmod=0555 bin/linux/kubectl-mintage /kubectl-mintage
 FROM ${BUILDER} AS source
 ARG VERSION
 ENV CGO_ENABLED=0 \
-    GOFLAGS="-trimpath '-ldflags=-s -w -X mintage.dev/mintage/internal/version.release=${VERSION}'"
+    GOFLAGS="-trimpath '-ldflags=-s -w -funcalign=16 -X mintage.dev/mintage/internal/version.release=${VERSION}'"
 WORKDIR /build
 COPY . .
 
 FROM source AS build-controller
 RUN ["go", "build", "-o", "/out/kubectl-mintage", "./cmd/kubectl-mintage"]
 
+# The Makefile explains the flags.
 FROM source AS build-function
-RUN ["go", "build", "-o", "/out/mintage", "."]
+RUN ["go", "build", "-gcflags=github.com/...=-l", "-gcflags=mintage.dev/mintage/internal/spec=-l", "-o", "/out/mintage", "."]
 
 FROM controller-base AS controller
 COPY --from=build-controller --chmod=0555 /out/kubectl-mintage /kubectl-mintage

@@ -26,9 +26,13 @@ help: ## list these targets
 
 build: bin/mintage bin/kubectl-mintage ## build both programs into bin/
 
+# To keep the image under 25 MB, code that takes little of a run's time is not
+# inlined, and functions are packed closer. The Dockerfile has the same flags.
+bin/linux/mintage: gcflags := -gcflags=github.com/...=-l -gcflags=mintage.dev/mintage/internal/spec=-l
+bin/linux/%: ldflags += -funcalign=16
 bin/linux/%: export GOOS := linux
 $(binaries):
-	go build -ldflags '$(ldflags)' -o $@ $(package.$(@F))
+	go build $(gcflags) -ldflags '$(ldflags)' -o $@ $(package.$(@F))
 
 # With fixed times, the same sources give the same image.
 fixed-times = $(if $(findstring podman,$(ENGINE)),--timestamp 0,--build-arg SOURCE_DATE_EPOCH=0)
