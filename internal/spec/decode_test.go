@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -104,7 +105,7 @@ func TestMintage(t *testing.T) {
 			Distribute: &Distribute{Name: "ca", Namespaces: []string{"a", "b"}, Keys: []string{"ca.crt"}, Selector: "team", Live: true},
 		}, {
 			Kind: KindSecret, Name: "db", Namespace: "shop", Options: db, Behavior: BehaviorCreate, EnvFormat: EnvFormatAuto,
-			Type: "kubernetes.io/basic-auth", SkipValidation: true,
+			Type: "kubernetes.io/basic-auth", SkipValidation: true, MaxAge: 90 * 24 * time.Hour,
 			Sources: Sources{Passwd: []Passwd{{key("password"), defaultPassword}}}, Rotate: []Rotation{{key("password"), "june"}},
 		}},
 	})
