@@ -55,9 +55,9 @@ programs and files that the command goes on to use. Approvals are in the file mi
 			var requests []allow.Request
 			switch {
 			case kustomize.folder != "":
-				requests = a.requestsInBuild(cmd.Context(), kustomize, root, storeDir, &log)
+				requests = requestFinder{a}.requestsInBuild(cmd.Context(), kustomize, root, storeDir, &log)
 			case !revoke:
-				requests = a.requestsUnder(cmd.Context(), path, a.sys.Abs(cmp.Or(root, a.sys.Getenv("MINTAGE_ROOT"), folder)), storeDir, &log)
+				requests = requestFinder{a}.requestsUnder(cmd.Context(), path, a.sys.Abs(cmp.Or(root, a.sys.Getenv("MINTAGE_ROOT"), folder)), storeDir, &log)
 			}
 			switch err := a.finish(&log); {
 			case revoke:

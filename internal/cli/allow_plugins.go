@@ -23,9 +23,9 @@ func pluginRequests(config *spec.Config, root string) []allow.Request {
 
 // storeRequests lists the age plugins among the recipients of the stores that
 // renders of these folders would use. dir is the flag --store.
-func (a *app) storeRequests(ctx context.Context, dir string, roots []string) (requests []allow.Request) {
+func (f requestFinder) storeRequests(ctx context.Context, dir string, roots []string) (requests []allow.Request) {
 	for _, root := range slices.Compact(slices.Sorted(slices.Values(roots))) {
-		stores := storeFinder{app: a, path: dir, root: root}
+		stores := storeFinder{app: f.app, path: dir, root: root}
 		target, err := stores.find(stores.options())
 		if err != nil {
 			continue // a store that is missing or broken is for a render to report

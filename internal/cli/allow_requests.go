@@ -13,27 +13,30 @@ import (
 	"mintage.dev/mintage/internal/spec"
 )
 
+// requestFinder lists what needs approval.
+type requestFinder struct{ app *app }
+
 // requestsUnder lists all that needs approval in the configs under path.
-func (a *app) requestsUnder(ctx context.Context, path, root, storeDir string, log *report.Log) []allow.Request {
+func (f requestFinder) requestsUnder(ctx context.Context, path, root, storeDir string, log *report.Log) []allow.Request {
 	files := generators.OpenFiles(root, "")
 	defer func() { _ = files.Close() }()
 	var requests []allow.Request
 	dirs := []string{rootOf(path)}
-	for _, config := range a.configsUnder(path, log) {
+	for _, config := range (configFinder{app: f.app}).configsUnder(path, log) {
 		dir := filepath.Join(rootOf(path), filepath.Dir(config.At.File))
-		dirs, requests = append(dirs, dir), append(requests, a.requestsOf(config, dir, files, log)...)
+		dirs, requests = append(dirs, dir), append(requests, f.requestsOf(config, dir, files, log)...)
 		requests = append(requests, pluginRequests(config, rootOf(path))...)
 	}
-	return slices.Concat(requests, a.storeRequests(ctx, storeDir, dirs), importRequests(path))
+	return slices.Concat(requests, f.storeRequests(ctx, storeDir, dirs), importRequests(path))
 }
 
 // requestsInBuild lists all that needs approval in the configs that a kustomization runs.
-func (a *app) requestsInBuild(ctx context.Context, k kustomizeFlags, root, storeDir string, log *report.Log) (requests []allow.Request) {
+func (f requestFinder) requestsInBuild(ctx context.Context, k kustomizeFlags, root, storeDir string, log *report.Log) (requests []allow.Request) {
 	var roots []string
-	for _, config := range kustomization.Configs(ctx, job.Job{Sys: a.sys, Root: root}, k.folder, k.build, log) {
+	for _, config := range kustomization.Configs(ctx, job.Job{Sys: f.app.sys, Root: root}, k.folder, k.build, log) {
 		root := config.Job.RootDir()
 		files := generators.OpenFiles(root, "")
-		own := a.requestsOf(config.Config.Config, filepath.Join(root, config.Dir), files, log)
+		own := f.requestsOf(config.Config.Config, filepath.Join(root, config.Dir), files, log)
 		own = append(own, pluginRequests(config.Config.Config, root)...)
 		_ = files.Close()
 		if config.Remote && len(own) > 0 {
@@ -42,15 +45,15 @@ func (a *app) requestsInBuild(ctx context.Context, k kustomizeFlags, root, store
 		}
 		roots, requests = append(roots, root), append(requests, own...)
 	}
-	return append(requests, a.storeRequests(ctx, storeDir, roots)...)
+	return append(requests, f.storeRequests(ctx, storeDir, roots)...)
 }
 
 // requestsOf lists all that needs approval in a config whose paths start from dir.
-func (a *app) requestsOf(config *spec.Config, dir string, files *generators.Files, log *report.Log) (requests []allow.Request) {
+func (f requestFinder) requestsOf(config *spec.Config, dir string, files *generators.Files, log *report.Log) (requests []allow.Request) {
 	requests = vaultRequests(config, dir)
 	for _, g := range config.Generators {
 		generator := generators.Generator{Generator: g, Dir: dir}
-		requests = append(requests, a.commandRequests(generator, files, log)...)
+		requests = append(requests, f.commandRequests(generator, files, log)...)
 		requests = append(requests, generators.KeyServices(generator, files)...)
 	}
 	return requests
@@ -70,9 +73,9 @@ func importRequests(path string) (requests []allow.Request) {
 	return requests
 }
 
-func (a *app) commandRequests(g generators.Generator, files *generators.Files, log *report.Log) (requests []allow.Request) {
+func (f requestFinder) commandRequests(g generators.Generator, files *generators.Files, log *report.Log) (requests []allow.Request) {
 	for _, b := range g.Bash {
-		command, err := generators.CommandOf(a.sys, g, b, files)
+		command, err := generators.CommandOf(f.app.sys, g, b, files)
 		if err != nil {
 			log.Errorf(b.At, "%v", err)
 		}

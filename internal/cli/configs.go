@@ -19,10 +19,10 @@ import (
 
 // configsUnder decodes the configs in a file or under a folder, those inside a
 // Kptfile or a kustomization too. Their places are relative to rootOf(path).
-func (a *app) configsUnder(path string, log *report.Log) []*spec.Config {
-	path = a.sys.Abs(path)
+func (f configFinder) configsUnder(path string, log *report.Log) []*spec.Config {
+	path = f.app.sys.Abs(path)
 	root := rootOf(path)
-	pkg := manifest.Loader{Store: a.storeDirUnder(root), KeepIgnored: true}.Load(root, path, log)
+	pkg := manifest.Loader{Store: (&job.Job{Sys: f.app.sys, Folder: root}).StoreDir(), KeepIgnored: true}.Load(root, path, log)
 	for _, broken := range pkg.Broken {
 		// A broken file may be a source, but a config must not go unseen, and a
 		// file that is not text may hold one.
@@ -94,10 +94,6 @@ func configsInKustomization(k manifest.Kustomization, log *report.Log) (configs 
 
 func mentionsConfig(content string) bool {
 	return strings.Contains(content, spec.APIVersion) || strings.Contains(content, spec.Lok8sAPIVersion)
-}
-
-func (a *app) storeDirUnder(root string) string {
-	return (&job.Job{Sys: a.sys, Folder: root}).StoreDir()
 }
 
 // rootOf returns a folder itself, or the folder of a file.

@@ -43,7 +43,7 @@ type placedConfig struct {
 // configsInFolder returns the configs that stand in the files under path.
 func (f configFinder) configsInFolder(path string, log *report.Log) (configs []placedConfig) {
 	folder := rootOf(f.app.sys.Abs(path))
-	for _, config := range f.app.configsUnder(path, log) {
+	for _, config := range f.configsUnder(path, log) {
 		root := cmp.Or(f.root, folder)
 		configs = append(configs, placedConfig{config, f.app.sys.Abs(root), filepath.Join(folder, filepath.Dir(config.At.File))})
 	}

@@ -42,7 +42,7 @@ is not listed as made from the old value, but the next run makes it again all th
 func (c *storeCLI) rotate(ed *store.Editor, id store.ID) (store.Outcome, error) {
 	origins := sync.OnceValue(func() map[store.ID]generators.Origin {
 		var unheard report.Log // a broken config is for a render to report
-		return generators.Origins(c.configsUnder(c.stores.options().Root, &unheard))
+		return generators.Origins(c.stores.configs().configsUnder(c.stores.options().Root, &unheard))
 	})
 	var spared []error
 	hasSigned := rollover.HasSigned(ed, id)

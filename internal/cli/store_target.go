@@ -199,7 +199,7 @@ func (f *storeFinder) configuredRecipients(target *storeTarget) []string {
 		return nil
 	}
 	var unheard report.Log // a broken config is for a render to report
-	for _, config := range f.app.configsUnder(target.dir, &unheard) {
+	for _, config := range f.configs().configsUnder(target.dir, &unheard) {
 		if config.Settings.Store == spec.StorePackage && len(config.Settings.Recipients) > 0 && filepath.Dir(config.At.File) == "." {
 			return config.Settings.Recipients
 		}

@@ -27,7 +27,7 @@ func (f *storeFinder) configuredVault(dir string) (found store.Configured, err e
 			continue
 		}
 		var log report.Log
-		for _, config := range f.app.configsUnder(path, &log) {
+		for _, config := range f.configs().configsUnder(path, &log) {
 			if name := config.Settings.Store; address.IsStore(name) && found.Name == "" {
 				found = store.ConfiguredIn(f.app.sys, dir, dir, name)
 			} else if address.IsStore(name) && name != found.Name {
