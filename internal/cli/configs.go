@@ -37,7 +37,7 @@ func (f configFinder) configsUnder(path string, log *report.Log) []*spec.Config 
 	for _, item := range pkg.Items {
 		switch doc := item.YNode(); {
 		case spec.IsConfig(doc):
-			configs = append(configs, decodeIn(files, doc, report.Place{File: pathOf(item), Line: doc.Line}, log))
+			configs = append(configs, f.decodeIn(files, doc, report.Place{File: pathOf(item), Line: doc.Line}, log))
 		case item.GetKind() == "Kptfile":
 			configs = append(configs, configsInKptfile(doc, pathOf(item), log)...)
 		}
@@ -50,8 +50,8 @@ func (f configFinder) configsUnder(path string, log *report.Log) []*spec.Config 
 
 // decodeIn decodes a config with the variables that a root gives it. If the root lacks
 // them, as for a config that overlays share, its variables stay as they are written.
-func decodeIn(root *generators.Files, doc *yaml.Node, at report.Place, log *report.Log) *spec.Config {
-	if config := spec.DecodeWithVars(doc, at, &spec.VarSources{Read: root.ReadFromRoot}, &report.Log{}); config != nil {
+func (f configFinder) decodeIn(root *generators.Files, doc *yaml.Node, at report.Place, log *report.Log) *spec.Config {
+	if config := spec.DecodeWithVars(doc, at, &spec.VarSources{Read: root.ReadFromRoot, Given: f.vars}, &report.Log{}); config != nil {
 		return config
 	}
 	return spec.Decode(doc, at, log)

@@ -21,6 +21,7 @@ import (
 type configFinder struct {
 	app  *app
 	root string // "" unless it was given or found
+	vars map[string]string
 }
 
 // kustomizationsUnder returns the folders at or below path that can be built.
@@ -54,12 +55,12 @@ func (f configFinder) configsInFolder(path string, log *report.Log) (configs []p
 // prefix or a namespace comes twice, since "kustomize build | mintage render -" sees
 // only the new name, and so uses other entries of the store.
 func (f configFinder) configsInBuild(ctx context.Context, folder string, o kustomization.Options, log *report.Log) (configs []placedConfig) {
-	for _, config := range kustomization.Configs(ctx, job.Job{Sys: f.app.sys}, folder, o, log) {
+	for _, config := range kustomization.Configs(ctx, job.Job{Sys: f.app.sys, Vars: f.vars}, folder, o, log) {
 		root := config.Job.RootDir()
 		configs = append(configs, placedConfig{config.Config.Config, root, config.Dir})
 		if built := config.Source; !config.Arguments && (built.Name != config.Name || built.Namespace != config.Namespace) {
 			files := generators.OpenFiles(root, "")
-			if piped := decodeIn(files, built.Doc, config.At, &report.Log{}); piped != nil {
+			if piped := f.decodeIn(files, built.Doc, config.At, &report.Log{}); piped != nil {
 				configs = append(configs, placedConfig{piped, root, config.Dir})
 			}
 			_ = files.Close()

@@ -92,6 +92,7 @@ now, so that the next run keeps the value. --token names another, as for a confi
 	cmd.Flags().StringVar(&as, "as", "", "the generator's `NAME[/NAMESPACE]`, where the Secret's is another")
 	cmd.Flags().BoolVar(&force, "force", false, "replace values that differ; the old ones are kept for restore")
 	cmd.Flags().StringToStringVar(&tokens, "token", nil, "`KEY=TOKEN`: the rotate token that is to select a key's value")
+	c.stores.render.AddVarFlag(cmd.Flags())
 	return cmd
 }
 

@@ -58,6 +58,7 @@ purged entry fails. -n limits --yes to a namespace.`,
 	k.addBuildFlags(cmd.Flags())
 	cmd.Flags().BoolVar(&yes, "yes", false, "retire the entries that are listed")
 	cmd.Flags().BoolVar(&purge, "purge", false, "erase every retired value for good")
+	c.stores.render.AddVarFlag(cmd.Flags())
 	return cmd
 }
 

@@ -68,6 +68,7 @@ The old value is kept for "restore". Whatever was composed from it or signed by 
 	}
 	cmd.Flags().BoolVar(&allowEmpty, "allow-empty", false, "store the value even if it is empty")
 	cmd.Flags().StringVar(&token, "token", "", "the rotate `token` that is to select the value (default: its latest, or for a new entry the config's)")
+	c.stores.render.AddVarFlag(cmd.Flags())
 	return cmd
 }
 

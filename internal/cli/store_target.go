@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"mintage.dev/mintage/generators"
+	"mintage.dev/mintage/internal/job"
 	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/report"
@@ -56,6 +57,8 @@ func (t *storeTarget) save() error {
 type storeFinder struct {
 	app                  *app
 	path, root, identity string
+	// render holds --var, for the commands that must read the configs as a render does.
+	render job.Job
 }
 
 func (f *storeFinder) options() store.Options {
@@ -65,7 +68,9 @@ func (f *storeFinder) options() store.Options {
 
 func (f *storeFinder) givenRoot() string { return cmp.Or(f.root, f.app.sys.Getenv("MINTAGE_ROOT")) }
 
-func (f *storeFinder) configs() configFinder { return configFinder{f.app, f.givenRoot()} }
+func (f *storeFinder) configs() configFinder {
+	return configFinder{f.app, f.givenRoot(), f.render.Vars}
+}
 
 // searchUpward makes the root the nearest folder that has a store, unless the user
 // has named a store or a root.

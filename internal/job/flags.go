@@ -14,6 +14,11 @@ func (j *Job) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&j.Identity, "identity", "", "open an encrypted store with the age or SSH key in `FILE`")
 	flags.BoolVar(&j.Strict, "strict", false, "fail on warnings")
 	flags.BoolVar(&j.Frozen, "frozen", false, "mint nothing: fail on a missing value")
+	j.AddVarFlag(flags)
+}
+
+// AddVarFlag adds --var alone.
+func (j *Job) AddVarFlag(flags *pflag.FlagSet) {
 	flags.Func("var", "set a variable as `NAME=VALUE`, over every config's vars and varsFiles; may be repeated", j.setVar)
 }
 
