@@ -39,6 +39,8 @@ func (f configFinder) kustomizationsUnder(path string) (folders []string) {
 type placedConfig struct {
 	*spec.Config
 	root, dir string
+	// store is where a build keeps the config's values, or "" outside a build.
+	store string
 }
 
 // configsInFolder returns the configs that stand in the files under path.
@@ -46,7 +48,7 @@ func (f configFinder) configsInFolder(path string, log *report.Log) (configs []p
 	folder := rootOf(f.app.sys.Abs(path))
 	for _, config := range f.configsUnder(path, log) {
 		root := cmp.Or(f.root, folder)
-		configs = append(configs, placedConfig{config, f.app.sys.Abs(root), filepath.Join(folder, filepath.Dir(config.At.File))})
+		configs = append(configs, placedConfig{config, f.app.sys.Abs(root), filepath.Join(folder, filepath.Dir(config.At.File)), ""})
 	}
 	return configs
 }
@@ -57,11 +59,11 @@ func (f configFinder) configsInFolder(path string, log *report.Log) (configs []p
 func (f configFinder) configsInBuild(ctx context.Context, folder string, o kustomization.Options, log *report.Log) (configs []placedConfig) {
 	for _, config := range kustomization.Configs(ctx, job.Job{Sys: f.app.sys, Vars: f.vars}, folder, o, log) {
 		root := config.Job.RootDir()
-		configs = append(configs, placedConfig{config.Config.Config, root, config.Dir})
+		configs = append(configs, placedConfig{config.Config.Config, root, config.Dir, config.Job.StoreDir()})
 		if built := config.Source; !config.Arguments && (built.Name != config.Name || built.Namespace != config.Namespace) {
 			files := generators.OpenFiles(root, "")
 			if piped := f.decodeIn(files, built.Doc, config.At, &report.Log{}); piped != nil {
-				configs = append(configs, placedConfig{piped, root, config.Dir})
+				configs = append(configs, placedConfig{piped, root, config.Dir, ""})
 			}
 			_ = files.Close()
 		}

@@ -43,6 +43,9 @@ purged entry fails. -n limits --yes to a namespace.`,
 				return err
 			}
 			c.stores.preferStoreOf(slices.Concat(paths, built))
+			if err := c.stores.preferStoreOfBuilds(p); err != nil {
+				return err
+			}
 			run := c.view
 			if yes || purge {
 				run = c.change
@@ -68,6 +71,7 @@ type pruning struct {
 	needed     []store.ID
 	storeIDs   []string
 	inVault    []string // the stores that the configs name
+	folders    []string // the folder stores that the builds of -k use
 
 	unneeded, purged []store.ID
 }
@@ -89,7 +93,13 @@ func (c *storeCLI) readNeeds(ctx context.Context, p *pruning, paths, built []str
 		}
 	}
 	for _, folder := range built {
-		note(folder, c.stores.configs().configsInBuild(ctx, folder, o, &log))
+		configs := c.stores.configs().configsInBuild(ctx, folder, o, &log)
+		note(folder, configs)
+		for _, config := range configs {
+			if config.store != "" && !isMissing(config.store) && !slices.Contains(p.folders, config.store) {
+				p.folders = append(p.folders, config.store)
+			}
+		}
 	}
 	o.LocalOnly = true
 	for _, path := range paths {
@@ -118,6 +128,19 @@ func (f *storeFinder) preferStoreOf(paths []string) {
 	if _, err := os.Stat(dir); err == nil || target != nil || configured.Name != "" {
 		f.root = o.Root
 	}
+}
+
+// preferStoreOfBuilds follows a base, or a config's annotation, that keeps its values elsewhere.
+func (f *storeFinder) preferStoreOfBuilds(p *pruning) error {
+	switch dir, chosenBy := store.Locate(f.options()); {
+	case chosenBy != "" || f.givenRoot() != "" || len(p.folders) == 0 || len(p.inVault) > 0 || slices.Contains(p.folders, dir):
+	case len(p.folders) > 1:
+		return fmt.Errorf("the builds use the stores %s; choose one with --store", strings.Join(p.folders, " and "))
+	default:
+		f.path = p.folders[0]
+		fmt.Fprintf(f.app.stderr, "Using the store in %s.\n", f.path)
+	}
+	return nil
 }
 
 func (p *pruning) run(ed *store.Editor) (err error) {
