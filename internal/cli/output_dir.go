@@ -41,14 +41,19 @@ func newOutputDir(t *target, j *job.Job) (outputDir, error) {
 	return out, nil
 }
 
-// commit stores a plan and writes its items. Nothing is stored if the folder is refused.
-func (out outputDir) commit(ctx context.Context, plan *engine.Plan) error {
+// prepare returns what a plan would change in the folder, or why the folder can't take it.
+func (out outputDir) prepare(plan *engine.Plan) (*outdir.Update, error) {
 	for _, file := range plan.Read {
 		if _, inside := below(out.path, system.WithoutLinks(file)); inside {
-			return fmt.Errorf("the render reads %s, which is in the folder of --output-dir; choose a folder that holds no input", file)
+			return nil, fmt.Errorf("the render reads %s, which is in the folder of --output-dir; choose a folder that holds no input", file)
 		}
 	}
-	update, err := outdir.Prepare(out.path, plan.Items)
+	return outdir.Prepare(out.path, plan.Items)
+}
+
+// commit stores a plan and writes its items. Nothing is stored if the folder is refused.
+func (out outputDir) commit(ctx context.Context, plan *engine.Plan) error {
+	update, err := out.prepare(plan)
 	if err == nil {
 		err = plan.Commit(ctx)
 	}

@@ -185,6 +185,11 @@ func (t *target) plan(ctx context.Context, log *report.Log) *targetPlan {
 	if !t.isBase {
 		p.CheckVars(j.Vars, log)
 	}
+	if p.out != nil && j.Mint && !t.isBase { // so that no plan is shown that can't be carried out
+		if _, err := p.out.prepare(p.Plan); err != nil {
+			log.Errorf(report.Place{}, "%v", err)
+		}
+	}
 	if log.Failed() {
 		p.Close()
 		return nil
