@@ -107,26 +107,35 @@ func (m *Manifests) leavesOut(kind string) bool { return m.Cluster && !m.kinds[k
 // suffixes matches what may be the suffix of a generated name.
 var suffixes = regexp.MustCompile(`-[gh2k456789mbcdtf]{10}`)
 
+// nameLike matches a run of the characters that names have.
+var nameLike = regexp.MustCompile(`[a-z0-9.-]+`)
+
 // WithoutDigests returns a function that takes out of a text the suffixes of the
-// Secrets and Jobs in some manifests, any of which may be nil.
+// Secrets and Jobs in some manifests, any of which may be nil. It also takes those
+// of their other generations, which a cluster's ConfigMap may still name.
 func WithoutDigests(sides ...*Manifests) func(string) string {
-	digests := map[string]bool{}
+	digests, names := map[string]bool{}, map[string]bool{}
 	for _, m := range sides {
 		if m == nil {
 			continue
 		}
 		for _, r := range m.all {
 			if r.Kind != naming.ConfigMap && r.suffix != "" {
-				digests[r.suffix] = true
+				digests[r.suffix], names[r.Name] = true, true
 			}
 		}
 	}
 	return func(text string) string {
-		return suffixes.ReplaceAllStringFunc(text, func(suffix string) string {
-			if digests[suffix] {
-				return ""
+		return nameLike.ReplaceAllStringFunc(text, func(word string) string {
+			if at := suffixes.FindStringIndex(word); at != nil && names[word[:at[0]]] {
+				word = word[:at[0]] + word[at[1]:]
 			}
-			return suffix
+			return suffixes.ReplaceAllStringFunc(word, func(suffix string) string {
+				if digests[suffix] {
+					return ""
+				}
+				return suffix
+			})
 		})
 	}
 }
