@@ -25,6 +25,17 @@ func TestKptSelectorsUnderTheirNewerName(t *testing.T) {
 	p.renderFails("selectors", "mintage.dev/skip-references")
 }
 
+func TestKptSelectorsThatMatchNothingInAStepWithoutAConfigFile(t *testing.T) {
+	p := newKptPackage(t).renderedBy("kpt", "fn", "render", "--allow-exec", "shop")
+	shop := p.in("shop")
+	shop.writeKptfile("shop", "{exec: mintage, configMap: {name: app, literals.a: b}, selectors: [{kind: Nothing}]}")
+	p.renderFails("selectors", "mintage.dev/skip-references")
+
+	shop.writeKptfile("shop", "{exec: mintage, selectors: [{kind: Nothing}]}")
+	p.mentions(p.Try("kpt", "fn", "render", "--allow-exec", "shop").Stderr, "nothing is generated")
+	shop.renderedBy("kpt", "fn", "render", "--allow-exec").renderFails("selectors")
+}
+
 func TestKptLeavesTheConfigOutOfTheItems(t *testing.T) {
 	p := newKptPackage(t)
 	newer := p.newerKpt(`awk '/^(- |[a-z])/ { if (item !~ /^- apiVersion: mintage/) printf "%s", item; item = "" } { item = item $0 "\n" } END { printf "%s", item }' | mintage`)

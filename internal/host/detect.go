@@ -60,6 +60,16 @@ func IsFromKpt(config *yaml.RNode) bool {
 	return annotation(config.YNode(), kioutil.SeqIndentAnnotation) != "" || IDOf(config.YNode()).Name == "function-input"
 }
 
+// IsPipelineArguments reports whether a function's config is the configMap of a
+// Kptfile's step. Only its spelling tells it from the arguments of "kpt fn eval",
+// which start with their metadata.
+func IsPipelineArguments(config *yaml.RNode) bool {
+	doc := config.YNode()
+	data := node.Get(doc, "data")
+	return IDOf(doc).Name == "function-input" && doc.Content[0].Value == "apiVersion" &&
+		doc.Style != yaml.FlowStyle && data != nil && data.Style == yaml.FlowStyle
+}
+
 // FileOf returns the file that an item was read from, or "".
 func FileOf(item *yaml.Node) string {
 	return cmp.Or(annotation(item, kioutil.PathAnnotation), annotation(item, LegacyPath))

@@ -25,11 +25,14 @@ func (p *Package) checkView(j job.Job, log *report.Log) {
 	}
 	const advice = `remove them, and annotate what must not be rewritten with mintage.dev/skip-references: "true"`
 	switch {
-	case host.IsSelected(j.FunctionConfig) || slices.ContainsFunc(j.Items, host.IsSelected):
+	// A pipeline sends at least its Kptfile, unless selectors hide that.
+	case host.IsSelected(j.FunctionConfig) || slices.ContainsFunc(j.Items, host.IsSelected) || len(j.Items) == 0 && host.IsPipelineArguments(j.FunctionConfig):
 		log.Errorf(report.Place{}, "kpt's selectors and exclusions hide Mintage's earlier output from it, so they are not supported; "+advice)
-	case len(j.Items) == 0 && host.IsFromKpt(j.FunctionConfig) && holdsPackage(p.Root):
+	case len(j.Items) == 0 && (host.IsFromKpt(j.FunctionConfig) || j.FunctionConfig.IsNilOrEmpty()) && holdsPackage(p.Root):
 		log.Errorf(report.Place{}, "kpt sent no resources, although %s holds a package; if that is not the one being rendered, set MINTAGE_ROOT; "+
 			"otherwise selectors or exclusions hide them all, so "+advice, p.Root)
+	case len(j.Items) == 0 && j.FunctionConfig.IsNilOrEmpty():
+		log.Warnf(report.Place{}, "no resource and no config was sent, so nothing is generated; if kpt's selectors or exclusions hide them all, "+advice)
 	}
 
 	folder, storeDir := cmp.Or(p.Folder, p.Root), j.StoreDir()
