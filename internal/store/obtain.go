@@ -64,6 +64,10 @@ func (o order) mint() error {
 	if alone := why == CauseDeleted || why == CauseRotated || absent.last() == nil; alone && o.Remake != nil && !slices.Contains(o.chosen[1:], nil) {
 		return o.remake(why)
 	}
+	if i := slices.IndexFunc(o.chosen, func(g *generation) bool { return g != nil }); i >= 0 && absent.last() == nil && !absent.Lost {
+		o.tx.vol.warnf("%s is in %s without %s, so both are minted again; if that is not meant, don't apply this, "+
+			"and restore the store from Git or a backup", o.IDs[i], o.tx.vol, absent.ID)
+	}
 	made, err := o.Mint()
 	if err == nil && len(made) != len(o.IDs) {
 		err = fmt.Errorf("%d values were minted for %v; this is a bug in Mintage", len(made), o.IDs)
