@@ -11,6 +11,7 @@ import (
 	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/build"
 	"mintage.dev/mintage/internal/input"
+	"mintage.dev/mintage/internal/job"
 	"mintage.dev/mintage/internal/refs"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/spec"
@@ -45,6 +46,19 @@ type Plan struct {
 	isStrict bool
 	memory   *generators.Memory
 	log      *report.Log
+}
+
+// newPlan returns the plan of a run, as far as its input and its store tell it.
+func newPlan(j job.Job, in *input.Input, s *store.Store, tx *store.Tx, memory *generators.Memory, log *report.Log) *Plan {
+	p := &Plan{
+		Values: tx.Changes(), References: in.Settings.References, Read: in.FilesRead(),
+		store: s, tx: tx, memory: memory, log: log,
+		isStrict: j.Strict, usedVars: usedVars(j, in), renames: renameCheck{store.UsageOf(tx), in.Generators, tx.MintHint()},
+	}
+	if j.Batch == nil { // else the Group does
+		p.renames.warn(log)
+	}
+	return p
 }
 
 // finish returns the plan, or nil if the run has failed. A store in the package is

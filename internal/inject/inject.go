@@ -116,11 +116,13 @@ func isDeclaredApart(ca spec.Ref, in *input.Input) bool {
 	})
 }
 
-// Fill writes the bundle into the resource.
-func (t *Target) Fill() {
-	for _, f := range t.fields {
-		if t.Bundle != nil {
-			node.SetText(f.in, base64.StdEncoding.EncodeToString(t.Bundle), f.path...)
+// Fill writes each bundle into its resource.
+func Fill(targets []*Target) {
+	for _, t := range targets {
+		for _, f := range t.fields {
+			if t.Bundle != nil {
+				node.SetText(f.in, base64.StdEncoding.EncodeToString(t.Bundle), f.path...)
+			}
 		}
 	}
 }

@@ -9,7 +9,32 @@ import (
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/store"
+	"mintage.dev/mintage/internal/vault"
 )
+
+// Run renders a job and commits it. It returns the output, or nil after logging an error.
+func Run(ctx context.Context, j job.Job, log *report.Log) (items []*yaml.RNode) {
+	Retry(ctx, log, func(log *report.Log) error {
+		attempt := j
+		if vault.IsNamed(j.Sys) { // only then may there be another attempt
+			attempt = withOwnNodes(j)
+		}
+		plan := Render(ctx, attempt, log)
+		if plan == nil {
+			return nil
+		}
+		defer plan.Close()
+		if plan.CheckVars(j.Vars, log); log.Failed() {
+			return nil
+		}
+		err := plan.Commit(ctx)
+		if err == nil {
+			items = plan.Items
+		}
+		return err
+	})
+	return items
+}
 
 // Retry calls attempt, which renders and commits, until no other run commits to a
 // store in Vault before it. Only the last attempt's problems and error are logged.
