@@ -52,7 +52,7 @@ type evaluation struct {
 	run     func(call) ([]*yaml.RNode, error)
 	// further are configs from outside the kustomization, for the last run.
 	further []*yaml.RNode
-	// draft, if set, is built in place of the files on disk, and is not finished.
+	// draft, if set, is built in place of the files on disk.
 	draft *Draft
 
 	hooks hooks
@@ -113,7 +113,7 @@ func (e *evaluation) reviewHook(isLast bool) string {
 				return e.fail(err)
 			}
 		}
-		if !isLast || endsWithMintage || e.draft != nil {
+		if !isLast || endsWithMintage || e.draft != nil && !e.draft.Finish {
 			return nil
 		}
 		return list.Append(&resource.Resource{RNode: *e.hooks.add(hook{transform: e.finish})})

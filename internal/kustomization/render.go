@@ -55,13 +55,15 @@ type Draft struct {
 	StandIn func(config *yaml.RNode) Generator
 	// Stores is a dry batch with the draft's values.
 	Stores *store.Batch
+	// Finish adds the last run, as Render does.
+	Finish bool
 }
 
 // A Generator returns the objects that a config makes in a kustomization's folder.
 type Generator func(folder string) ([]*yaml.RNode, error)
 
-// Try returns what "kustomize build" would print for a draft, without the last
-// run that Render adds. It returns nil after logging an error.
+// Try returns what "kustomize build" would print for a draft. It returns nil after
+// logging an error.
 func Try(ctx context.Context, flags job.Job, folder string, o Options, draft Draft, log *report.Log) []*yaml.RNode {
 	flags.Preview = true
 	b := builder{flags: flags, options: o, group: engine.Group{Stores: draft.Stores}, evaluation: evaluation{draft: &draft}}

@@ -2,6 +2,7 @@ package migrate
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -52,7 +53,7 @@ func (c *checker) canCheck(ctx context.Context, f *folder) error {
 
 func (c *checker) buildBefore(ctx context.Context, f *folder) built {
 	if _, ok := c.before[f]; !ok {
-		c.before[f] = c.build(ctx, f, c.plain)
+		c.before[f] = c.build(ctx, f, c.plain, false)
 	}
 	return c.before[f]
 }
@@ -66,7 +67,7 @@ func (c *checker) compare(ctx context.Context, f *folder, files map[string][]byt
 	}
 	overlay := maps.Clone(c.plain)
 	maps.Copy(overlay, files)
-	after, at := c.build(ctx, f, overlay), report.Place{File: c.opener.name(f.dir)}
+	after, at := c.build(ctx, f, overlay, false), report.Place{File: c.opener.name(f.dir)}
 	if after.err != nil {
 		log.Errorf(at, "it would no longer build: %v", after.err)
 		return true
@@ -74,15 +75,36 @@ func (c *checker) compare(ctx context.Context, f *folder, files map[string][]byt
 	for _, difference := range differences(before.items, after.items) {
 		log.Errorf(at, "%s", difference)
 	}
+	if len(f.users) == 0 && !f.isFlux && !log.Failed() {
+		c.compareFinished(ctx, f, overlay, log)
+	}
 	return true
 }
 
-func (c *checker) build(ctx context.Context, f *folder, files map[string][]byte) built {
+// compareFinished logs how "mintage render -k" would change what is deployed, since
+// it also rewrites the references that kustomize doesn't know.
+func (c *checker) compareFinished(ctx context.Context, f *folder, files map[string][]byte, log *report.Log) {
+	before, at := c.buildBefore(ctx, f), report.Place{File: c.opener.name(f.dir)}
+	if slices.ContainsFunc(before.items, func(item *yaml.RNode) bool { return item.GetLabels()[naming.LabelGenerated] != "" }) {
+		before = c.build(ctx, f, c.plain, true) // it has moved in part, and may be built so already
+	}
+	after := c.build(ctx, f, files, true)
+	if err := cmp.Or(before.err, after.err); err != nil {
+		log.Warnf(at, `only "kustomize build" was checked, since "mintage render -k" fails here: %v`, err)
+		return
+	}
+	for _, difference := range differences(before.items, after.items) {
+		log.Errorf(at, `under "mintage render -k", which follows references that kustomize leaves, %s; `+
+			`if that names the generated object, first have kustomize rewrite it too, with a nameReference under configurations`, difference)
+	}
+}
+
+func (c *checker) build(ctx context.Context, f *folder, files map[string][]byte, finish bool) built {
 	options := c.Kustomize
 	options.LocalOnly = !c.Fetch
 	options.LoadAnywhere = options.LoadAnywhere || f.isFlux // as Flux builds
 	draft := kustomization.Draft{
-		Disk: draftDisk{filesys.MakeFsOnDisk(), files}, Stores: c.stores,
+		Disk: draftDisk{filesys.MakeFsOnDisk(), files}, Stores: c.stores, Finish: finish,
 		StandIn: func(config *yaml.RNode) kustomization.Generator { return c.standIn(ctx, config) },
 	}
 	var log report.Log

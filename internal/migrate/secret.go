@@ -140,7 +140,7 @@ func (s *secret) typePatch() *yaml.Node {
 		metadata += ", namespace: " + strconv.Quote(s.namespace)
 	}
 	patch, text := node.Mapping(), node.String("{apiVersion: v1, kind: Secret, metadata: {"+metadata+"}, type: null}")
-	text.Style, text.LineComment = yaml.SingleQuotedStyle, "# keeps the name that it had without a type"
+	text.Style, patch.HeadComment = yaml.SingleQuotedStyle, "# keeps the name that it had without a type"
 	node.Append(patch, "patch", text)
 	return patch
 }
