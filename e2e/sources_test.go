@@ -86,7 +86,8 @@ func TestEverySourceIsTriedAndInTheSchema(t *testing.T) {
 		if schema.Definitions["SecretGenerator"].Properties[name] == nil {
 			t.Errorf("the schema lacks %s", name)
 		}
-		if !slices.ContainsFunc(everySource, func(s sourceSample) bool { return s.name == name }) {
+		// pin needs a chart's Secret to merge onto, so the tests of Helm and Argo CD try it.
+		if name != "pin" && !slices.ContainsFunc(everySource, func(s sourceSample) bool { return s.name == name }) {
 			t.Errorf("everySource lacks %s", name)
 		}
 	}

@@ -26,6 +26,8 @@ type World struct {
 	Identity string
 	// Frozen makes an error of each value that would have to be minted.
 	Frozen bool
+	// Reviewed says that the user sees a plan of what the run stores.
+	Reviewed bool
 	// KeysOnly asks for a Secret's keys without values, and never opens the store.
 	KeysOnly bool
 	// WarningsHidden says that the host shows only errors, so a stored value that
@@ -79,6 +81,8 @@ type Generator struct {
 	*spec.Generator
 	// Dir is the config's folder: a slash path from the root, or absolute.
 	Dir string
+	// Draw is set if the generator pins values, and the input has its Secret.
+	Draw Draw
 }
 
 // Value is one key of a generated object.

@@ -97,6 +97,9 @@ func (b Builder) apply(g *input.Generator, o *Object) {
 	if g.Options.RestartOnChange && !g.Lok8s {
 		o.Annotations[RestartOnChange] = "true"
 	}
+	if len(g.Pin) > 0 {
+		o.Annotations[Pinned] = "true"
+	}
 	for key, value := range g.Options.Annotations {
 		// keepOnPrune's Argo CD options go beside the user's own.
 		if mark := o.Annotations[key]; g.Options.KeepOnPrune && isArgoOptions(key) && !strings.Contains(value, mark) {

@@ -21,13 +21,7 @@ import (
 // applyOverlays carries out the generators whose behavior is merge or replace. It
 // returns the created objects, and those that the overlays add to them.
 func (b Builder) applyOverlays(overlays []*input.Generator, existing []*input.Existing, created []*Object) []*Object {
-	var objects []*Object
-	for _, e := range existing {
-		if !e.Earlier {
-			objects = append(objects, &Object{Identity: e.Identity, Base: e})
-		}
-	}
-	objects = append(objects, created...)
+	objects := append(basesAmong(existing), created...)
 	bases := input.Catalog[*Object]{}
 	bases.Add(objects...)
 
@@ -50,6 +44,15 @@ func (b Builder) applyOverlays(overlays []*input.Generator, existing []*input.Ex
 		}
 	}
 	return input.Filter(objects, func(o *Object) bool { return len(o.Makers) > 0 })
+}
+
+func basesAmong(existing []*input.Existing) (objects []*Object) {
+	for _, e := range existing {
+		if !e.Earlier {
+			objects = append(objects, &Object{Identity: e.Identity, Base: e})
+		}
+	}
+	return objects
 }
 
 func findBases(g *input.Generator, bases input.Catalog[*Object]) []*Object {

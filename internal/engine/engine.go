@@ -41,7 +41,7 @@ func render(ctx context.Context, j job.Job, earlier parts, log *report.Log) *Pla
 	// These stages edit no resource, since they run again if they must store something.
 	objects, tx := withStore(ctx, s, j.Preview, in, log, func(tx *store.Tx, log *report.Log) []*build.Object {
 		rotate(j.Rotations, in.Generators, s, tx, log)
-		values := resolve(ctx, in.Generators, caBundles, secrets, newWorld(j, in, s, tx, memory), log)
+		values := resolve(ctx, in, caBundles, secrets, newWorld(j, in, s, tx, memory), log)
 		objects := build.Builder{Host: in.Host, HostHashes: settings.HostHashes, Values: values, Log: log}.Objects(in.Generators, in.Existing)
 		objects = build.Distribute(objects, in.Resources, in.Host, log)
 		build.Place(objects, in.Existing, index.Wants(), log)

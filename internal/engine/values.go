@@ -13,10 +13,12 @@ import (
 
 // resolve turns each generator's sources into keys and bytes, unless a stored
 // ciphertext can stand in for them. It also gets the caBundles.
-func resolve(ctx context.Context, all []*input.Generator, caBundles []*inject.Target, secrets seal.Secrets, world generators.World, log *report.Log) build.Values {
+func resolve(ctx context.Context, in *input.Input, caBundles []*inject.Target, secrets seal.Secrets, world generators.World, log *report.Log) build.Values {
+	all, draws := in.Generators, build.Draws(in.Generators, in.Existing)
 	located := make([]generators.Generator, len(all))
 	for i, g := range all {
 		located[i] = g.Located()
+		located[i].Draw = draws[g]
 	}
 	resolver := generators.NewResolver(located, world, log)
 	var reused seal.Reused

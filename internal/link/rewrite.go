@@ -53,11 +53,11 @@ func Rewrite(index *Index, resources []*input.Resource, objects []*lineage.Named
 				r.warnOfValues(u, ref)
 			}
 		}
-		u.markRestarts()
 		r.warnOfSuspects(u)
 	}
 	for _, u := range graph.users {
 		r.warnOfOutputs(u)
+		r.markRestarts(u)
 	}
 	r.warnOfStrays(strays)
 	if h.IsMidBuild {

@@ -196,6 +196,7 @@ func (g *draft) finish(d *decoder, defaults options) *Generator {
 	g.checkKeys(d)
 	if g.complete {
 		g.checkRotations(d)
+		g.checkPins(d)
 	}
 	return &g.Generator
 }

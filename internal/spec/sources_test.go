@@ -126,6 +126,7 @@ var sourceCases = []struct {
 		{key("a"), "date", "", OutputStdout, NewlineStrip, "", false, []SecretRef{{key("A"), ownSecret, "K", false}, {key("B"), Ref{"s", "shop"}, "k", false}}},
 	}}},
 	{"supplied: [a, b]\nomit: [a]", Sources{Supplied: []Supplied{{key("a")}, {key("b")}}}},
+	{"behavior: merge\npin: [a, b]", Sources{Pin: []Pin{{key("a")}, {key("b")}}}},
 	{"random: {a: ~, b: 8, c: uuid, d: hex, e: {bytes: 1, encoding: raw}}", Sources{Random: []Random{
 		{key("a"), 32, Base64}, {key("b"), 8, Base64}, {key("c"), 0, UUID}, {key("d"), 32, Hex}, {key("e"), 1, Raw},
 	}}},
