@@ -18,7 +18,7 @@ package.noop            := ./bench/noop
 binaries := $(addprefix bin/,mintage kubectl-mintage linux/mintage linux/kubectl-mintage measure noop)
 ldflags  := -s -w -X mintage.dev/mintage/internal/version.release=$(VERSION)
 
-.PHONY: help build tools image controller-image test test-unit test-e2e lint docs apidiff fuzz bench release clean
+.PHONY: help build tools image controller-image test test-unit test-e2e test-full lint docs apidiff fuzz bench release clean
 .PHONY: $(binaries)
 
 help: ## list these targets
@@ -59,6 +59,11 @@ test-unit: tools ## run the tests of the function and its commands
 # These tests mostly wait for other processes, so more run at once than there are cores.
 test-e2e: tools ## run the tests under real hosts and against an API server
 	go test -p 3 -parallel 4 $(TESTFLAGS) $(e2e-folders:%=./%/...)
+
+# Building the controllers takes longer than all of CI may.
+test-full: test ## run every test, and those with the Flux and sealed-secrets controllers
+	@hack/controllers
+	go test -tags full $(TESTFLAGS) ./e2e/deploy -run 'Flux|SealedSecrets'
 
 lint: tools ## run golangci-lint, which includes go vet
 	$(call tool,golangci-lint) run

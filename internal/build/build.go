@@ -93,6 +93,12 @@ func (b Builder) apply(g *input.Generator, o *Object) {
 		for _, mark := range naming.KeepOnPrune() {
 			o.Annotations[mark.Key] = mark.Value
 		}
+		if b.Host.KeepsByPolicy {
+			o.Annotations["helm.sh/resource-policy"] = "keep"
+		}
+		if b.Host.CannotKeep != "" {
+			b.Log.Warnf(g.Config.At, "%s", b.Host.CannotKeep)
+		}
 	}
 	if g.Options.RestartOnChange && !g.Lok8s {
 		o.Annotations[RestartOnChange] = "true"

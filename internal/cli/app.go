@@ -33,6 +33,8 @@ type app struct {
 	sys            system.System
 	stdin          io.Reader
 	stdout, stderr io.Writer
+	// isUnheard says that nobody sees stderr unless the command fails.
+	isUnheard bool
 }
 
 // Main runs the process's command line and returns its exit status.
@@ -54,6 +56,13 @@ func (a *app) run(args []string) int {
 		// Hosts call us so on every render, and need none of the commands.
 		return a.exitStatus(a.runFunction(context.Background(), &job.Job{Sys: a.sys}))
 	}
+	if len(args) > 0 && args[0] == postRenderName {
+		return a.runUnderHelm(args)
+	}
+	return a.execute(args)
+}
+
+func (a *app) execute(args []string) int {
 	root := a.rootCommand()
 	root.SetArgs(args)
 	root.SetIn(a.stdin)

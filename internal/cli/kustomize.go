@@ -15,6 +15,8 @@ type kustomizeFlags struct {
 	build  kustomization.Options
 	// own tells whether one of kustomize's flags was given.
 	own *pflag.FlagSet
+	// alwaysAllowed lets those flags be given without -k.
+	alwaysAllowed bool
 }
 
 func (k *kustomizeFlags) add(flags *pflag.FlagSet) {
@@ -47,6 +49,8 @@ func (k *kustomizeFlags) addBuildFlags(flags *pflag.FlagSet) {
 	flags.AddFlagSet(own)
 }
 
+func (k *kustomizeFlags) hideBuildFlags() { k.own.VisitAll(func(f *pflag.Flag) { f.Hidden = true }) }
+
 // pathOr returns the folder of -k, or else a command's PATH, which is "." by default.
 func (k *kustomizeFlags) pathOr(args []string) (path string, err error) {
 	switch {
@@ -58,7 +62,7 @@ func (k *kustomizeFlags) pathOr(args []string) (path string, err error) {
 		return k.folder, nil
 	}
 	k.own.VisitAll(func(f *pflag.Flag) {
-		if f.Changed {
+		if f.Changed && !k.alwaysAllowed {
 			err = usageErrorf("--%s is one of kustomize's flags, and needs -k", f.Name)
 		}
 	})

@@ -29,24 +29,35 @@ const (
 func (a *app) pluginCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plugin",
-		Short: "Manage Mintage as a legacy exec plugin of kustomize",
+		Short: "Manage Mintage as a plugin of kustomize or Helm 4",
 		Long: `Plugin manages links to this program under $KUSTOMIZE_PLUGIN_HOME (by default
 ~/.config/kustomize/plugin), for Mintage's kinds and for lok8s's Secret. With them,
 "kustomize build --enable-alpha-plugins" runs configs that have no function annotation.
-On Windows, making the links takes Developer Mode or an administrator.`,
+On Windows, making the links takes Developer Mode or an administrator.
+
+With --helm it manages Helm 4's post-renderer plugin "mintage" instead, under $HELM_PLUGINS.`,
 	}
-	var force bool
+	var force, forHelm bool
+	cmd.PersistentFlags().BoolVar(&forHelm, "helm", false, "manage the plugin of Helm 4, not that of kustomize")
+	either := func(kustomize func() error, helm func(helmPlugin) error) func(*cobra.Command, []string) error {
+		return func(*cobra.Command, []string) error {
+			if forHelm {
+				return a.withHelmPlugin(helm)
+			}
+			return kustomize()
+		}
+	}
 	install := &cobra.Command{
-		Use: "install", Short: "Link this program into kustomize's plugin folder", Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return a.installPlugin(force) },
+		Use: "install", Short: "Link this program into the plugin folder", Args: cobra.NoArgs,
+		RunE: either(func() error { return a.installPlugin(force) }, helmPlugin.install),
 	}
 	install.Flags().BoolVar(&force, "force", false, "move another program, such as lok8s's plugin, aside; remove puts it back")
 	cmd.AddCommand(install, &cobra.Command{
 		Use: "list", Short: "Show which links are in place", Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return a.listPlugin() },
+		RunE: either(a.listPlugin, func(helmPlugin) error { return nil }),
 	}, &cobra.Command{
 		Use: "remove", Short: "Remove the links to Mintage", Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return a.removePlugin() },
+		RunE: either(a.removePlugin, helmPlugin.remove),
 	})
 	return cmd
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -34,19 +35,21 @@ sealed. In that folder it replaces and removes only the files that it wrote befo
   helm template shop ./chart -n shop | mintage render - -n shop --config mintage.yaml`,
 	}
 	t := a.newTarget(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := t.choose(args); err != nil {
-			return err
-		}
-		var log report.Log
-		rewind := t.rewinder()
-		engine.Retry(cmd.Context(), &log, func(log *report.Log) error {
-			rewind()
-			return a.render(cmd.Context(), t, log)
-		})
-		return a.finish(&log)
-	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.renderTarget(cmd.Context(), t, args) }
 	return cmd
+}
+
+func (a *app) renderTarget(ctx context.Context, t *target, args []string) error {
+	if err := t.choose(args); err != nil {
+		return err
+	}
+	var log report.Log
+	rewind := t.rewinder()
+	engine.Retry(ctx, &log, func(log *report.Log) error {
+		rewind()
+		return a.render(ctx, t, log)
+	})
+	return a.finish(&log)
 }
 
 func (a *app) render(ctx context.Context, t *target, log *report.Log) error {
@@ -55,6 +58,9 @@ func (a *app) render(ctx context.Context, t *target, log *report.Log) error {
 		return nil
 	}
 	defer plan.Close()
+	if t.refusesEmpty && len(plan.Items) == 0 {
+		return errors.New("there are no resources here, and an empty output would prune the whole application; check its path")
+	}
 	if err := plan.Commit(ctx); err != nil || t.inPlace || t.outDir != "" {
 		return err
 	}

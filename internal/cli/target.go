@@ -42,6 +42,12 @@ type target struct {
 	// path is a folder, a file or "-". It is the folder of -k if that was given.
 	path      string
 	kustomize kustomizeFlags
+	// adjust, if set, fits the job to a command's host once the items are read.
+	adjust func(*job.Job)
+	// refusesEmpty fails a render that would print nothing.
+	refusesEmpty bool
+	// withheld are the names of render's flags that the command doesn't take.
+	withheld []string
 	// flags are the command's, and own the names of those that say what is rendered.
 	flags *pflag.FlagSet
 	own   []string
@@ -68,8 +74,19 @@ func (a *app) newTarget(cmd *cobra.Command) *target {
 	return t
 }
 
+// onlyPrints withholds the flags that write files, and some more.
+func (t *target) onlyPrints(more ...string) {
+	t.withheld = append([]string{"in-place", "output-dir"}, more...)
+	for _, name := range t.withheld {
+		t.flags.Lookup(name).Hidden = true
+	}
+}
+
 // choose takes the command's arguments.
 func (t *target) choose(args []string) (err error) {
+	if i := slices.IndexFunc(t.withheld, t.flags.Changed); i >= 0 {
+		return usageErrorf("this command doesn't take --%s", t.withheld[i])
+	}
 	if t.path, err = t.kustomize.pathOr(args); err != nil {
 		return err
 	}
@@ -148,7 +165,7 @@ func (t *target) plan(ctx context.Context, log *report.Log) *targetPlan {
 			log.Errorf(report.Place{}, "%v", err)
 			return nil
 		}
-		p.out = &out
+		p.out, j.Deployer = &out, host.ArgoCD // Flux knows no hooks, and applies their copies as any object
 	}
 	if t.inPlace && !j.Preview {
 		unlock, err := lockFolder(ctx, j.Sys, j.Folder)
@@ -164,6 +181,9 @@ func (t *target) plan(ctx context.Context, log *report.Log) *targetPlan {
 		if j.Items, j.Broken = pkg.Items, pkg.Broken; t.inPlace {
 			p.pkg = pkg
 		}
+	}
+	if t.adjust != nil {
+		t.adjust(&j)
 	}
 	for _, file := range t.configs {
 		t.app.addConfigs(&j, file, log)

@@ -54,7 +54,8 @@ func render(ctx context.Context, j job.Job, earlier parts, log *report.Log) *Pla
 
 	inject.Fill(caBundles)
 	named, resources := newNamer(in, j, tx, log).Name(objects, in.Existing, in.Resources)
-	graph := link.Rewrite(index, resources, named, in.Host, log)
+	graph := link.Rewrite(index, resources, named, in.Host, deploymentOf(j, in.Host), log)
+	resources = append(resources, graph.Added...)
 	if !settings.HostHashes {
 		link.NameJobs(resources, log)
 	}

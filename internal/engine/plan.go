@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -38,14 +39,15 @@ type Plan struct {
 
 	store *store.Store
 	// tx is nil once the store's changes are committed. A Group has a batch instead.
-	tx       *store.Tx
-	batch    *store.Batch
-	minted   []store.ID
-	usedVars []string
-	renames  renameCheck
-	isStrict bool
-	memory   *generators.Memory
-	log      *report.Log
+	tx        *store.Tx
+	batch     *store.Batch
+	minted    []store.ID
+	usedVars  []string
+	renames   renameCheck
+	isStrict  bool
+	whyStrict string
+	memory    *generators.Memory
+	log       *report.Log
 }
 
 // newPlan returns the plan of a run, as far as its input and its store tell it.
@@ -53,7 +55,7 @@ func newPlan(j job.Job, in *input.Input, s *store.Store, tx *store.Tx, memory *g
 	p := &Plan{
 		Values: tx.Changes(), References: in.Settings.References, Read: in.FilesRead(),
 		store: s, tx: tx, memory: memory, log: log,
-		isStrict: j.Strict, usedVars: usedVars(j, in), renames: renameCheck{store.UsageOf(tx), in.Generators, tx.MintHint()},
+		isStrict: j.Strict, whyStrict: j.WhyStrict, usedVars: usedVars(j, in), renames: renameCheck{store.UsageOf(tx), in.Generators, tx.MintHint()},
 	}
 	if j.Batch == nil { // else the Group does
 		p.renames.warn(log)
@@ -81,7 +83,7 @@ func (p *Plan) finish(ctx context.Context, storeIsItem bool) *Plan {
 
 func (p *Plan) failIfStrict(log *report.Log) {
 	if p.isStrict && !log.Failed() {
-		log.Errorf(report.Place{}, "warnings fail a strict run; mend them, or drop --strict")
+		log.Errorf(report.Place{}, "%s", cmp.Or(p.whyStrict, "warnings fail a strict run; mend them, or drop --strict"))
 	}
 }
 

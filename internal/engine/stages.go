@@ -4,9 +4,11 @@ import (
 	"path/filepath"
 
 	"mintage.dev/mintage/generators"
+	"mintage.dev/mintage/internal/host"
 	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/job"
 	"mintage.dev/mintage/internal/lineage"
+	"mintage.dev/mintage/internal/link"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/seal"
 	"mintage.dev/mintage/internal/store"
@@ -20,6 +22,16 @@ func newWorld(j job.Job, in *input.Input, s *store.Store, tx *store.Tx, memory *
 		Files: in.Files, Frozen: in.Settings.Frozen, KeysOnly: !in.Settings.Mode.UsesStore(), WarningsHidden: in.Host.HidesWarnings,
 		Store: tx, Storeless: s.IsAbsent(), Memory: memory,
 	}
+}
+
+func deploymentOf(j job.Job, h host.Traits) link.Deployment {
+	switch {
+	case j.Interim:
+		return link.Deployment{Order: host.Undecided}
+	case j.Deployer != host.Unknown:
+		h = j.Deployer.Traits()
+	}
+	return link.Deployment{Order: h.Order, IsFinal: h.Prints}
 }
 
 func newSealer(j job.Job, in *input.Input, secrets seal.Secrets, tx *store.Tx, readOnly bool) seal.Sealer {

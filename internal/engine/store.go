@@ -97,6 +97,8 @@ func findStore(j job.Job, in *input.Input, log *report.Log) (s *store.Store, rea
 func mintHint(j job.Job, in *input.Input) string {
 	words := []string{"mintage", "mint"}
 	switch {
+	case in.Host.ItemsFrom != "":
+		return "`" + in.Host.ItemsFrom + " | " + shell.Join(append(words, j.Target...)...) + "`"
 	case j.Target != nil || j.Sys.InImage():
 		words = append(words, j.Target...)
 	case in.Host.WritesBack:

@@ -25,6 +25,28 @@ const (
 	PrintFiles
 	// EditFiles is "mintage render --in-place PATH".
 	EditFiles
+	// Helm3 is "mintage post-render" as the program that Helm 3 runs.
+	Helm3
+	// Helm4 is the same as Helm 4's plugin.
+	Helm4
+	// ArgoCD is "mintage argocd".
+	ArgoCD
+)
+
+// Order says which annotations decide when a resource is applied.
+type Order int
+
+// The orders.
+const (
+	// ByArgoCD is by Argo CD's hooks and waves. Where a resource has those, Argo CD
+	// deploys it in the end, whatever runs Mintage.
+	ByArgoCD Order = iota
+	// ByArgoCDWithHelmHooks is the same, and Argo CD takes Helm's hooks for its own.
+	ByArgoCDWithHelmHooks
+	// ByHelm is by Helm's hooks and their weights.
+	ByHelm
+	// Undecided leaves the order to a later run.
+	Undecided
 )
 
 // Traits are what a host does.
@@ -64,6 +86,18 @@ type Traits struct {
 	// HidesWarnings says that the user sees messages only if the run fails.
 	HidesWarnings bool
 
+	// Order is that in which the output is applied.
+	Order Order
+	// HidesHooks says that the items lack the hooks, which may use them.
+	HidesHooks bool
+	// KeepsByPolicy says that an upgrade deletes what has left the output, unless that
+	// has Helm's resource policy "keep".
+	KeepsByPolicy bool
+	// CannotKeep says why keepOnPrune has no effect, and what to do.
+	CannotKeep string
+	// ItemsFrom is the command that prints the items, if the host sends them unseen.
+	ItemsFrom string
+
 	// NoWriteBack says why a store in the package can't change, and what to do.
 	NoWriteBack string
 	// MissingFile says what to do when a source is not found, if the host may be why.
@@ -73,6 +107,7 @@ type Traits struct {
 const (
 	kustomizeWritesNothing = `kustomize writes nothing back; mint with "mintage render --in-place" or kpt first`
 	printingWritesNothing  = "this render writes nothing back; run it once with --in-place"
+	helmTemplate           = "helm template RELEASE CHART"
 )
 
 var traits = [...]Traits{
@@ -87,6 +122,18 @@ var traits = [...]Traits{
 	PrintStream:          {IsMintage: true, Prints: true, MayFollowBuild: true, NoWriteBack: printingWritesNothing},
 	PrintFiles:           {IsMintage: true, Prints: true, HasEarlierOutput: true, NoWriteBack: printingWritesNothing},
 	EditFiles:            {IsMintage: true, WritesBack: true, HasEarlierOutput: true},
+	Helm3: {
+		IsMintage: true, Prints: true, HidesWarnings: true, Order: ByHelm, ItemsFrom: helmTemplate, NoWriteBack: printingWritesNothing, HidesHooks: true,
+		CannotKeep: "keepOnPrune has no effect under Helm 3, whose rollback fails for a kept object, " +
+			"so an upgrade deletes the previous generation at once; use Helm 4, or drop keepOnPrune",
+	},
+	Helm4: {
+		IsMintage: true, Prints: true, HidesWarnings: true, Order: ByHelm, ItemsFrom: helmTemplate, NoWriteBack: printingWritesNothing, KeepsByPolicy: true,
+	},
+	ArgoCD: {
+		IsMintage: true, Prints: true, HasEarlierOutput: true, HidesWarnings: true, Order: ByArgoCDWithHelmHooks,
+		NoWriteBack: `Argo CD writes nothing back; run "mintage mint --in-place", and commit the result`,
+	},
 }
 
 // Traits returns what the host does.

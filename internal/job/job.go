@@ -25,6 +25,8 @@ type Job struct {
 	// Vars win over the variables of every config.
 	Vars           map[string]string
 	Strict, Frozen bool
+	// WhyStrict explains a Strict that the user didn't ask for, and says what to do.
+	WhyStrict string
 	// Preview asks for a plan that can't be committed. It takes no lock and runs no command.
 	Preview bool
 	// Mint is set by "mintage plan" and "mintage mint", where the user sees what
@@ -39,6 +41,11 @@ type Job struct {
 	Audit bool
 	// Target are the arguments that would make another command render the same, for hints.
 	Target []string
+
+	// Deployer is the host that applies the output, if that is known and is not Host.
+	Deployer host.Host
+	// Interim is set for every run of a kustomize build but its last.
+	Interim bool
 
 	// Batch, if set, takes the run's changes to the store in place of the store.
 	Batch *store.Batch

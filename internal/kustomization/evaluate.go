@@ -44,6 +44,8 @@ type call struct {
 	items     []*yaml.RNode
 	// further are configs that run as well.
 	further []*yaml.RNode
+	// isLast says that the run ends the build.
+	isLast bool
 }
 
 // evaluation is one build of a kustomization, with Mintage's part left to run.
@@ -148,7 +150,7 @@ func (e *evaluation) review(config *resource.Resource, isLast bool) (isMintage b
 	if err != nil {
 		return false, err
 	}
-	c := call{function: function}
+	c := call{function: function, isLast: isLast}
 	if c.config, err = reprint(config); err != nil {
 		return false, err
 	}
@@ -220,5 +222,5 @@ func (e *evaluation) finish(folder string, resources resmap.ResMap) error {
 			}
 		}
 	}
-	return e.transform(call{folder: folder, further: append(linkSettings(e.configs), e.further...)}, resources)
+	return e.transform(call{folder: folder, isLast: true, further: append(linkSettings(e.configs), e.further...)}, resources)
 }

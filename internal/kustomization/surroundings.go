@@ -41,6 +41,7 @@ func (c call) job(flags job.Job, o Options) (job.Job, error) {
 	j := flags
 	j.Store, j.Root, j.Identity = absolute(j.Sys, j.Store), absolute(j.Sys, j.Root), absolute(j.Sys, j.Identity)
 	j.Sys.Dir, j.Folder = c.folder, c.folder
+	j.Deployer, j.Interim = cmp.Or(j.Deployer, j.Host), !c.isLast
 	j.Host, j.Items, j.FunctionConfig, j.Configs = host.KustomizeTransformer, c.items, c.config, c.further
 	if c.generates {
 		j.Host, j.Namespace = host.KustomizeGenerator, "" // the kustomization may yet give it one

@@ -36,7 +36,7 @@ func TestStage(t *testing.T) {
 			index := link.NewIndex(in.Resources, in.Settings.References)
 			named, resources := lineage.Namer{Host: in.Host, Log: &log}.Name(stagetest.Objects(in, &log), in.Existing, in.Resources)
 
-			graph := link.Rewrite(index, resources, named, in.Host, &log)
+			graph := link.Rewrite(index, resources, named, in.Host, link.Deployment{}, &log)
 			link.NameJobs(resources, &log)
 			link.Stamp(graph, in.Settings.Provenance, &log)
 

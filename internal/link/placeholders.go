@@ -143,11 +143,11 @@ func (r rewriter) nameFor(u *user, ref refs.Ref, p placeholder) string {
 	}
 	for _, o := range meant {
 		if o.IsGenerated() && o.InOutput() {
-			r.graph.add(u, o, ref)
+			r.graph.add(u, r.objectFor(u, o), ref)
 		}
 	}
 	if meant[0].Fate == lineage.Kept && p.filled {
 		return old
 	}
-	return meant[0].Name
+	return r.objectFor(u, meant[0]).Name
 }

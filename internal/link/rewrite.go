@@ -16,6 +16,8 @@ type Graph struct {
 	objects []*lineage.Named
 	users   []*user
 	usersOf map[*lineage.Named][]*user
+	// Added are the copies that hooks use. They belong in the output.
+	Added []*input.Resource
 }
 
 func (g *Graph) add(u *user, o *lineage.Named, ref refs.Ref) {
@@ -32,14 +34,18 @@ type rewriter struct {
 	keysOf  map[*lineage.Named]map[string]bool
 	host    host.Traits
 	log     *report.Log
+	Deployment
+	// copies has the hooks' copy of an object.
+	copies map[*lineage.Named]*lineage.Named
 }
 
 // Rewrite points every reference to a generated object at its final name.
 // resources are those of the index, followed by any new ones.
-func Rewrite(index *Index, resources []*input.Resource, objects []*lineage.Named, h host.Traits, log *report.Log) *Graph {
+func Rewrite(index *Index, resources []*input.Resource, objects []*lineage.Named, h host.Traits, d Deployment, log *report.Log) *Graph {
 	graph := &Graph{objects: objects, users: index.usersOf(resources), usersOf: map[*lineage.Named][]*user{}}
 	r := rewriter{graph: graph, catalog: make(input.Catalog[*lineage.Named], 2*len(objects)), host: h, log: log}
 	r.keysOf = map[*lineage.Named]map[string]bool{}
+	r.Deployment, r.copies = d, map[*lineage.Named]*lineage.Named{}
 	r.catalog.Add(objects...)
 
 	var strays []stray
@@ -60,6 +66,7 @@ func Rewrite(index *Index, resources []*input.Resource, objects []*lineage.Named
 		r.markRestarts(u)
 	}
 	r.warnOfStrays(strays)
+	r.schedule()
 	if h.IsMidBuild {
 		handBackToKustomize(graph, index.table, log)
 	}
@@ -83,7 +90,7 @@ func (r rewriter) rewrite(u *user, ref refs.Ref) bool {
 	}
 	for _, o := range meant {
 		if o.IsGenerated() || len(meant) > 1 && ref.Several {
-			r.point(u, ref, o)
+			r.point(u, ref, r.objectFor(u, o))
 		}
 	}
 	return true

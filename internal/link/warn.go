@@ -113,7 +113,7 @@ func (r rewriter) warnOfTrap(u *user, ref refs.Ref, o *lineage.Named) {
 	}
 	advice := plainNameAdvice
 	if _, inTemplate := ref.Template(); inTemplate && isJob(u.Resource) {
-		if hashesItsName(u.Resource) {
+		if hashesItsName(u.Resource) || r.mayBeHook(u) { // a hook is made anew each time
 			return
 		}
 		advice = "annotate the Job with " + naming.AnnotationHashName + `: "true", or ` + advice

@@ -30,9 +30,9 @@ func optionFields() []field[options] {
 object gets its hash, in the annotation 'configmap-hash.mintage.dev/NAME' or
 'secret-hash.mintage.dev/NAME'.`),
 		optional("keepOnPrune", flag, func(o *options) **bool { return &o.keepOnPrune },
-			`With true, the object gets the annotations that stop kpt, Argo CD and Flux from deleting it when a
+			`With true, the object gets the annotations that stop kpt, Argo CD, Flux and Helm 4 from deleting it when a
 newer generation arrives, since running Pods and rollbacks still need it. 'kubectl mintage gc'
-removes it later, and 'gc --orphans' does after the whole app is deleted. 'kubectl apply --prune'
+removes it later, and 'gc --orphans' removes what deleting the whole app leaves behind. 'kubectl apply --prune'
 ignores these annotations. Leave 'retainProvenance' off, or each sync puts back the annotations that
 gc has removed.`),
 		optional("deepMerge", flag, func(o *options) **bool { return &o.deepMerge },

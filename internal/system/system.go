@@ -78,6 +78,12 @@ func (s System) Getenv(name string) string {
 // InImage reports whether the process runs in Mintage's container image.
 func (s System) InImage() bool { return s.Getenv(imageVariable) != "" }
 
+// OutsideImage returns the system without the image's own places for the root and the store.
+func (s System) OutsideImage() System {
+	s.Environ = append(slices.Clip(s.Environ), imageVariable+"=")
+	return s
+}
+
 // WhileLocking returns the context in which to wait for a lock. A process that a
 // bash entry has started soon gives up, as the run above it may hold the lock.
 func (s System) WhileLocking(ctx context.Context) (context.Context, context.CancelFunc) {

@@ -1,0 +1,94 @@
+package link
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mintage.dev/mintage/internal/host"
+	"mintage.dev/mintage/internal/input"
+)
+
+// The annotations by which Argo CD and Helm order resources.
+const (
+	argoHook   = "argocd.argoproj.io/hook"
+	argoWave   = "argocd.argoproj.io/sync-wave"
+	helmHook   = "helm.sh/hook"
+	helmWeight = "helm.sh/hook-weight"
+
+	preSync = "PreSync"
+)
+
+// helmsEarlyEvents come before Helm applies the release's ordinary resources.
+var helmsEarlyEvents = []string{"pre-install", "pre-upgrade", "pre-rollback"}
+
+// slot is when a resource is applied.
+type slot struct {
+	isHook bool
+	// early are its events that come before all ordinary resources.
+	early []string
+	// inWaves says that it is applied in the waves of the ordinary resources.
+	inWaves bool
+	// rank is its wave or weight.
+	rank int
+}
+
+func slotOf(res *input.Resource, order host.Order) slot {
+	events, phases := wordsOf(res, helmHook), wordsOf(res, argoHook)
+	switch order {
+	case host.ByHelm:
+		early := input.Filter(events, func(event string) bool { return slices.Contains(helmsEarlyEvents, event) })
+		return slot{isHook: len(events) > 0, early: early, rank: numberOf(res.Annotation(helmWeight))}
+	case host.ByArgoCD, host.ByArgoCDWithHelmHooks:
+		s := slot{isHook: len(phases) > 0, rank: numberOf(res.Annotation(argoWave))}
+		if order == host.ByArgoCDWithHelmHooks {
+			s.rank = numberOf(cmp.Or(res.Annotation(argoWave), res.Annotation(helmWeight)))
+			if !s.isHook && (slices.Contains(events, "pre-install") || slices.Contains(events, "pre-upgrade")) {
+				phases = []string{preSync}
+			}
+			s.isHook = s.isHook || len(events) > 0
+		}
+		if s.inWaves = !s.isHook || slices.Contains(phases, "Sync"); slices.Contains(phases, preSync) {
+			s.early = []string{preSync}
+		}
+		return s
+	default:
+		return slot{}
+	}
+}
+
+// precedes reports whether an object is there at each early event of a hook.
+func precedes(object, hook *input.Resource, order host.Order) bool {
+	o, h := slotOf(object, order), slotOf(hook, order)
+	if slices.ContainsFunc(h.early, func(event string) bool { return !slices.Contains(o.early, event) }) {
+		return false
+	}
+	// At one rank, Argo CD applies ConfigMaps and Secrets first. Helm goes by name.
+	return o.rank < h.rank || o.rank == h.rank && (order != host.ByHelm || object.Name < hook.Name)
+}
+
+// makeEarly turns an object into a hook that comes before the hooks of a rank. It
+// is replaced whenever they run.
+func makeEarly(object *input.Resource, rank int, order host.Order) {
+	for _, key := range []string{argoHook, argoWave, helmHook, helmWeight, argoHook + "-delete-policy", helmHook + "-delete-policy"} {
+		object.RemoveAnnotation(key)
+	}
+	if order == host.ByHelm {
+		object.SetAnnotation(helmHook, strings.Join(helmsEarlyEvents, ","))
+		object.SetAnnotation(helmWeight, strconv.Itoa(rank-1))
+		return
+	}
+	object.SetAnnotation(argoHook, preSync)
+	object.SetAnnotation(argoWave, strconv.Itoa(rank))
+}
+
+func wordsOf(res *input.Resource, key string) []string {
+	return strings.Fields(strings.ReplaceAll(res.Annotation(key), ",", " "))
+}
+
+// numberOf reads a wave or weight. Both tools take anything but a number for 0.
+func numberOf(text string) int {
+	n, _ := strconv.Atoi(text)
+	return n
+}
