@@ -5,7 +5,6 @@ package engine
 import (
 	"context"
 
-
 	"mintage.dev/mintage/internal/build"
 	"mintage.dev/mintage/internal/inject"
 	"mintage.dev/mintage/internal/input"

@@ -48,7 +48,7 @@ func refuseRepeats(resources []*input.Resource, h host.Traits, log *report.Log) 
 	type identity struct{ pkg, group, kind, namespace, name, hook string }
 	seen := make(map[identity]*input.Resource, len(resources))
 	for _, res := range resources {
-		id := identity{res.Pkg, res.Group(), res.Kind, input.Effective(res.Namespace), res.Name, res.Annotation("helm.sh/hook")}
+		id := identity{res.Pkg, res.Group(), res.Kind, res.Home(), res.Name, res.Annotation("helm.sh/hook")}
 		switch first := seen[id]; {
 		case !res.IsLive() || res.Name == "":
 		case first == nil:
