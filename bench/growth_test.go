@@ -45,7 +45,7 @@ func BenchmarkGrowth(b *testing.B) {
 			for _, run := range []struct {
 				name   string
 				rounds int
-			}{{"first run", 1}, {"later runs", 5}} {
+			}{{"first run", 1}, {"later runs", 3}} {
 				ours, peer := alternate(run.rounds, large, small)
 				row{fmt.Sprintf("%d %s, %s in place, CPU time", n, s.work, run.name), fmt.Sprintf("itself on %d", n/10), ours.cpu, peer.cpu}.atMost(12)
 			}

@@ -17,7 +17,7 @@ func BenchmarkForeignJSON(b *testing.B) {
 	w.Write("dashboard.json", `{"panels":[`+strings.Repeat(panel, scaled(megabytes*1_000_000/len(panel)))+"{}]}")
 	c, output := measure(b, w.Command("mintage", "render"))
 	rewritten(b, output, 1, 1)
-	sizeAtMost(fmt.Sprintf("a JSON file of %d MB that holds no resource, peak memory", megabytes), c.peak, 10*megabytes)
+	sizeAtMost(fmt.Sprintf("a JSON file of %d MB that holds no resource, peak memory", megabytes), c.peak, 7*megabytes)
 }
 
 func BenchmarkImage(b *testing.B) {
