@@ -129,3 +129,34 @@ func TestCheckTakesASealedSecretForItsSecret(t *testing.T) {
 	master.Type = "example.com/token"
 	s.wantLine(s.withInput(sealedSecret(master)).plugin(1, "check", "-f", "-").Stdout, "sealedsecret/master", "its type is Opaque")
 }
+
+func TestTheFunctionsSealedSecretsAreCollected(t *testing.T) {
+	s := newSite(t)
+	s.needCustomKinds()
+	s.Run("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/O=test", "-keyout", "controller.key", "-out", "pkg.pem")
+	s.Write("pkg/cert.pem", s.Read("pkg.pem"))
+	s.Write("pkg/kustomization.yaml", "namespace: "+s.namespace+"\nnamePrefix: prod-\nresources: [web.yaml]\ngenerators: [db.yaml]\n")
+	s.Write("pkg/web.yaml", strings.Replace(workload("Deployment", "web", podSpec(secret("", "1").handWritten("db"))), "Limit: 3", "Limit: 0", 1))
+	s.Write("pkg/db.yaml", `{apiVersion: mintage.dev/v1, kind: SecretGenerator, metadata: {name: db}, createStore: true,
+  seal: {format: sealed-secrets, cert: cert.pem, scope: cluster-wide}, passwd: {password: 32}}`)
+
+	var names []string
+	for range 2 {
+		output := s.Run("mintage", "render", "-k", "pkg", "--strict")
+		s.withInput(output).plugin(0, "check", "-f", "-")
+		nextSecond()
+		s.apply(output)
+		s.must(s.observed("Deployment", "prod-web"))
+		name := s.kubectl("get", "deployment", "prod-web", "-o", "jsonpath={..secretRef.name}")
+		// This is the Secret that the controller would make, with its owner.
+		s.apply(s.WithStdin(s.kubectl("get", "sealedsecret", name, "-o", "json")).Run("kubeseal", "--recovery-unseal", "--recovery-private-key", "controller.key"))
+		names = append(names, name)
+		s.Run("mintage", "store", "rotate", "db", "--root", "pkg")
+	}
+
+	s.wantLine(s.plugin(0, "status").Stdout, "SealedSecret", strings.TrimPrefix(names[1], "prod-db-"), "in use", "deployment/prod-web")
+	s.eventually(func() error {
+		s.gc("--yes", "--grace=1ms")
+		return sameNames(strings.Fields(s.kubectl("get", "sealedsecrets", "-o", "jsonpath={.items[*].metadata.name}")), names[1:])
+	})
+}

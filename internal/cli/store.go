@@ -27,7 +27,7 @@ func (a *app) storeCommand() *cobra.Command {
 		Long: `The store holds every minted value. An entry is a generator's name and namespace, as the
 config writes them, and a key.
 
-The store is the first of: --store, $MINTAGE_STORE, the vault:// store of a config in the root,
+The store is the first of: --store, $MINTAGE_STORE, the vault:// store that the root's configs name,
 $PATH_SECRETS, /store in the image, a Store resource in the root, and .mintage/store under the root.
 If no root is given and the working directory has no store, every command but init and prune looks
 in the folders above it.
@@ -46,6 +46,7 @@ A NAME may be written NAME/NAMESPACE.`,
 	flags.StringVarP(&c.namespace, "namespace", "n", "", "the generator's `namespace`, as its config writes it")
 	cmd.PersistentPreRun = func(cmd *cobra.Command, _ []string) {
 		if name := cmd.Name(); name != "init" && name != "prune" && name != "copy" {
+			c.stores.inheritFromRoot(cmd.Context())
 			c.stores.searchUpward()
 		}
 	}

@@ -93,16 +93,20 @@ type rootConfigs struct {
 
 func (f configFinder) configsOfRoot(ctx context.Context) (found rootConfigs) {
 	var log report.Log
-	root := f.app.sys.Abs(f.root)
-	configs := f.configsInFolder(root, &log)
-	if kustomization.Is(root) {
-		configs = append(configs, f.configsInBuild(ctx, root, kustomization.Options{LocalOnly: true}, &log)...)
-	}
-	for _, config := range configs {
+	for _, config := range f.placedUnderRoot(ctx, &log) {
 		found.all = append(found.all, config.Config)
 	}
 	found.incomplete = log.Failed()
 	return found
+}
+
+func (f configFinder) placedUnderRoot(ctx context.Context, log *report.Log) []placedConfig {
+	root := f.app.sys.Abs(f.root)
+	configs := f.configsInFolder(root, log)
+	if kustomization.Is(root) {
+		configs = append(configs, f.configsInBuild(ctx, root, kustomization.Options{LocalOnly: true}, log)...)
+	}
+	return configs
 }
 
 // noteConfigTokens gives values the rotate tokens that configs have for them.

@@ -43,6 +43,9 @@ purged entry fails. -n limits --yes to a namespace.`,
 				return err
 			}
 			c.stores.preferStoreOf(slices.Concat(paths, built))
+			if c.stores.mayInherit() {
+				c.stores.inherit(p.configs)
+			}
 			if err := c.stores.preferStoreOfBuilds(p); err != nil {
 				return err
 			}
@@ -68,6 +71,7 @@ purged entry fails. -n limits --yes to a namespace.`,
 type pruning struct {
 	namespace  string
 	yes, purge bool
+	configs    []placedConfig
 	needed     []store.ID
 	storeIDs   []string
 	inVault    []string // the stores that the configs name
@@ -82,6 +86,7 @@ func (c *storeCLI) readNeeds(ctx context.Context, p *pruning, paths, built []str
 		if len(configs) == 0 && !log.Failed() {
 			log.Errorf(report.Place{File: path}, "there is no config here, so every entry would seem unneeded; check the path")
 		}
+		p.configs = append(p.configs, configs...)
 		for _, config := range configs {
 			if id := config.Settings.StoreID; id != "" {
 				p.storeIDs = append(p.storeIDs, id)

@@ -59,6 +59,8 @@ type storeFinder struct {
 	path, root, identity string
 	// render holds --var, for the commands that must read the configs as a render does.
 	render job.Job
+	// inherited is the store in Vault that the configs of a base or a subfolder name.
+	inherited store.Configured
 }
 
 func (f *storeFinder) options() store.Options {
@@ -76,7 +78,7 @@ func (f *storeFinder) configs() configFinder {
 // has named a store or a root.
 func (f *storeFinder) searchUpward() {
 	o := f.options()
-	if _, chosenBy := store.Locate(o); chosenBy != "" || f.givenRoot() != "" {
+	if _, chosenBy := store.Locate(o); chosenBy != "" || f.givenRoot() != "" || f.inherited.Name != "" {
 		return
 	}
 	for start := o.Root; ; o.Root = filepath.Dir(o.Root) {
@@ -105,6 +107,8 @@ func (f *storeFinder) find(o store.Options) (*storeTarget, error) {
 		var err error
 		if o.Configured, err = f.configuredVault(o.Root); err != nil {
 			return nil, err
+		} else if o.Configured.Name == "" {
+			o.Configured = f.inherited
 		}
 	}
 	path, chosenBy := store.Locate(o)

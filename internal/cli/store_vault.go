@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"mintage.dev/mintage/generators"
@@ -12,6 +13,7 @@ import (
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/store"
+	"mintage.dev/mintage/internal/vault"
 	"mintage.dev/mintage/internal/vault/address"
 )
 
@@ -39,6 +41,50 @@ func (f *storeFinder) configuredVault(dir string) (found store.Configured, err e
 		}
 	}
 	return found, nil
+}
+
+// inheritFromRoot looks beyond the root's own files, as a render of it does. That
+// may take a build, which is spared to those who have no Vault.
+func (f *storeFinder) inheritFromRoot(ctx context.Context) {
+	if vault.IsNamed(f.app.sys) && f.mayInherit() {
+		f.inherit(f.configs().placedUnderRoot(ctx, &report.Log{}))
+	}
+}
+
+func (f *storeFinder) mayInherit() bool {
+	o := f.options()
+	if _, chosenBy := store.Locate(o); chosenBy == "--store" || chosenBy == "MINTAGE_STORE" {
+		return false
+	}
+	own, err := f.configuredVault(o.Root)
+	return own.Name == "" && err == nil
+}
+
+// inherit takes the store in Vault that all the configs with stored values name.
+func (f *storeFinder) inherit(configs []placedConfig) {
+	configs = slices.DeleteFunc(slices.Clone(configs), func(c placedConfig) bool { return !c.usesStore() })
+	i := slices.IndexFunc(configs, func(c placedConfig) bool { return address.IsStore(c.Settings.Store) })
+	if i < 0 {
+		return
+	}
+	first, name := configs[i], configs[i].Settings.Store
+	if slices.ContainsFunc(configs, func(c placedConfig) bool { return c.Settings.Store != name }) {
+		fmt.Fprintf(f.app.stderr, "warning: only some configs here name the store %s, so it is not used; if you mean that one, give it with --store\n", name)
+		return
+	}
+	dir := first.dir
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(first.root, dir)
+	}
+	f.inherited = store.ConfiguredIn(f.app.sys, first.root, dir, name)
+	fmt.Fprintf(f.app.stderr, "Using the store in %s.\n", name)
+}
+
+func (c placedConfig) usesStore() bool {
+	return c.Settings.Seal != nil || slices.ContainsFunc(c.Generators, func(g *spec.Generator) bool {
+		_, uses := g.FirstStoreUse()
+		return uses
+	})
 }
 
 // privacy lets the configs under the root tell a store in Vault which values to withhold.
