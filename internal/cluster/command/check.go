@@ -19,7 +19,7 @@ import (
 func (p *plugin) checkCommand() *cobra.Command {
 	var files []string
 	cmd := &cobra.Command{
-		Use: "check [-f FILE|-]",
+		Use:   "check [-f FILE|-]",
 		Short: "Find workloads that name a ConfigMap, Secret or key that doesn't exist",
 		Long: `Find objects that name a ConfigMap, Secret or key that doesn't exist, and exit
 with status 1 if there are any. It checks every reference that a render would

@@ -20,7 +20,7 @@ import (
 func (p *plugin) statusCommand() *cobra.Command {
 	var scope census.Scope
 	cmd := &cobra.Command{
-		Use: "status [KIND/NAME]",
+		Use:   "status [KIND/NAME]",
 		Short: "Show the generated objects and who holds them, or what a workload uses",
 		Long: `Show the generated ConfigMaps, Secrets and SealedSecrets, what holds each, and
 when the first PEM certificate in each ends. With a workload, show every
