@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -61,13 +62,22 @@ for algorithm in ["HS256", "RS256", "ES256", "ES384", "EdDSA"]:
     print(algorithm, claims["admin"], claims["exp"] - claims["iat"])
 `
 
+// pythonWith returns the pinned Python, or else the system's, if it has the modules.
+func pythonWith(t *testing.T, w *testenv.Workspace, modules string) string {
+	t.Helper()
+	for _, python := range []string{testenv.Tool(t, "python3"), "/usr/bin/python3"} {
+		if _, err := os.Stat(python); err == nil && w.Try(python, "-c", "import "+modules).Code == 0 {
+			return python
+		}
+	}
+	testenv.Lacks(t, "Python with "+modules)
+	return ""
+}
+
 func TestOtherImplementationsVerifyOurHashesAndTokens(t *testing.T) {
 	t.Parallel()
 	w := testenv.NewWorkspace(t)
-	const python = "/usr/bin/python3" // the one that has Debian's modules
-	if testenv.Tool(t, python); w.Try(python, "-c", "import argon2, cryptography, jwt").Code != 0 {
-		testenv.Lacks(t, "one of python3-argon2, python3-cryptography and python3-jwt")
-	}
+	python := pythonWith(t, w, "argon2, cryptography, jwt")
 	mintInto(t, w, `
 - name: s
   passwd: {password: {length: 40, chars: alphanum+symbols}}

@@ -36,11 +36,7 @@ func TestPostgreSQLLetsInThePasswordOfOurHash(t *testing.T) {
 // startPostgreSQL starts a server with the user app, that listens only in the folder socket.
 func startPostgreSQL(t *testing.T, password string) (psql, socket string) {
 	t.Helper()
-	found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
-	if len(found) == 0 {
-		testenv.Lacks(t, "PostgreSQL")
-	}
-	bin := filepath.Dir(found[0])
+	bin := postgreSQLFolder(t)
 	// The server refuses to be root, and another user can't enter t.TempDir.
 	dir, err := os.MkdirTemp("", "postgres")
 	if err != nil {
@@ -66,4 +62,18 @@ func startPostgreSQL(t *testing.T, password string) (psql, socket string) {
 	run("pg_ctl", "start", "--log=log", "--options=-c listen_addresses= -c fsync=off -k "+dir)
 	t.Cleanup(func() { run("pg_ctl", "stop", "--mode=immediate") })
 	return filepath.Join(bin, "psql"), dir
+}
+
+// postgreSQLFolder prefers Debian's programs, since the user that the server runs
+// as under root may be unable to enter the checkout.
+func postgreSQLFolder(t *testing.T) string {
+	t.Helper()
+	if found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); len(found) > 0 {
+		return filepath.Dir(found[0])
+	}
+	initdb, err := filepath.EvalSymlinks(testenv.Tool(t, "initdb"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return filepath.Dir(initdb)
 }
