@@ -1,9 +1,11 @@
+//go:build unix
+
 package e2e
 
 import (
 	"crypto/sha256"
 	"fmt"
-	"regexp"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -36,7 +38,6 @@ func TestReleaseArchiveWorksOutsideTheCheckout(t *testing.T) {
 	user.Run("tar", "-xzf", clone.Path("dist/"+archive))
 	clone.Run("rm", "-rf", clone.Dir)
 
-	checkMainJob(t, user.Path("mintage"))
 	checkShippedVersion(t, user.Run("./mintage", "version"), "v1.2.3")
 	checkShippedVersion(t, user.Run("./kubectl-mintage", "version"), "v1.2.3")
 
@@ -50,9 +51,10 @@ func TestReleaseArchiveWorksOutsideTheCheckout(t *testing.T) {
 	if !slices.Contains(strings.Fields(offered), "gc") {
 		t.Errorf("kubectl completes `mintage g` with %q", offered)
 	}
+	doTutorial(t, user.Read("docs/tutorial.md"), user.Dir)
 }
 
-func TestReleaseByGoInstallKnowsItsVersion(t *testing.T) {
+func TestReleaseByGoInstallKnowsItsVersionAndWorks(t *testing.T) {
 	t.Parallel()
 	clone := releaseClone(t)
 	program := clone.Home + "/go/bin/mintage"
@@ -65,13 +67,17 @@ func TestReleaseByGoInstallKnowsItsVersion(t *testing.T) {
 	if got := install("true"); !strings.Contains(got, "-"+commit) {
 		t.Errorf("built from the commit %s, the version is %q", commit, got)
 	}
-	checkMainJob(t, program)
 
 	clone.Run("git", "tag", "v1.2.3")
 	checkShippedVersion(t, install("true"), "v1.2.3")
 	clone.Write("LICENSE", "edited")
 	checkShippedVersion(t, install("true"), "v1.2.3+dirty")
 	checkShippedVersion(t, install("false"), "devel")
+
+	clone.Run("go", "install", "-buildvcs=false", "./cmd/kubectl-mintage")
+	tutorial := clone.Read("docs/tutorial.md")
+	clone.Run("rm", "-rf", clone.Dir)
+	doTutorial(t, tutorial, filepath.Dir(program))
 }
 
 // releaseClone returns a clone of the checkout, made by a URL.
@@ -85,48 +91,17 @@ func releaseClone(t *testing.T) *testenv.Workspace {
 	return w
 }
 
-// shippedPackage is the main job, for every form in which Mintage is shipped.
-const shippedPackage = `apiVersion: mintage.dev/v1
-kind: SecretGenerator
-metadata: {name: db}
-passwd: {PASSWORD: 24}
----
-apiVersion: v1
-kind: Pod
-metadata:
-  name: web
-spec:
-  containers:
-  - name: web
-    image: web
-    envFrom:
-    - secretRef:
-        name: db
-`
-
-func checkMainJob(t *testing.T, program string) {
+// doTutorial follows the page with only the programs in a folder, kubectl and the system's own.
+func doTutorial(t *testing.T, page, programs string) {
 	t.Helper()
+	blocks, err := shellBlocks(page)
+	if err != nil || len(blocks) == 0 {
+		t.Fatalf("the tutorial has %d blocks: %v", len(blocks), err)
+	}
 	w := testenv.NewWorkspace(t)
-	w.Write("app.yaml", shippedPackage)
-	w.Run(program, "store", "init")
-	first := w.Run(program, "render", ".")
-	checkShippedOutput(t, first)
-	if second := w.Run(program, "render", "."); second != first {
-		t.Errorf("the first run printed\n%s\nand the second\n%s", first, second)
-	}
-}
-
-func checkShippedOutput(t *testing.T, output string) {
-	t.Helper()
-	names := regexp.MustCompile(`(?m) name: db-\w{10}$`).FindAllString(output, -1)
-	if len(names) != 2 || names[0] != names[1] || !regexp.MustCompile(`(?m) PASSWORD: [\w+/]{32}$`).MatchString(output) {
-		t.Errorf("want a Secret with a password and a Pod that names it, got\n%s", output)
-	}
-}
-
-func checkShippedVersion(t *testing.T, output, want string) {
-	t.Helper()
-	if !slices.Contains(strings.Fields(output), want) {
-		t.Errorf("the version is %q, want %s", output, want)
+	w.UseCluster()
+	w = w.WithEnv("PATH=" + programs + ":" + filepath.Dir(testenv.Tool(t, "kubectl")) + ":/usr/bin:/bin")
+	if err := runBlocks(t, w, blocks); err != nil {
+		t.Errorf("docs/tutorial.md:%v", err)
 	}
 }

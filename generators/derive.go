@@ -14,7 +14,7 @@ import (
 func input(t *task, ref spec.SecretRef) (value, error) {
 	v, err := t.follow(ref)
 	if errors.Is(err, store.ErrMissing) {
-		err = errors.New("this names neither a key of this run nor a value in the store; write the KEY that has the value, or name/key for another Secret's, and never the value itself")
+		err = errors.New("this names neither a key of this run nor a value in the store; the field takes a reference and never the value itself, so write a KEY of this Secret, or name/key for another Secret's")
 	}
 	if t.report(ref.At, err); err != nil {
 		return v, errReported

@@ -55,7 +55,7 @@ func resolveEnv(t *task, e spec.Env) (store.Value, error) {
 	switch {
 	case err != nil:
 	case set && variable != string(found.Bytes):
-		t.warnf("the variable %s differs from the stored value of %s, which stays; to take it over, set update: true, or %s", e.Var, found.ID, t.howToRotate(found.ID))
+		t.warnf("the variable %s differs from the stored value of %s, which stays; to store the variable's value instead, set update: true, or %s", e.Var, found.ID, t.howToRotate(found.ID))
 	case t.minted && len(found.Bytes) == 0 && found.Source != envSource:
 		err = t.damaged(found.ID, errors.New("is empty"))
 	case t.minted && found.Source == "passwd" && !e.Update:

@@ -77,7 +77,7 @@ func parseEnvFile(t *task, data []byte) ([]dotenv.Entry, error) {
 		return assignments, err
 	}
 	if keys := dotenv.DifferentWhenRaw(content, assignments); len(keys) > 0 {
-		t.warnf("%s: kustomize would give %s another value, as it keeps quotes, spaces and comments; set envFormat to dotenv to keep this reading, or to raw for kustomize's",
+		t.warnf("%s: kustomize would give %s another value, as it keeps quotes, spaces and comments; set envFormat to dotenv to keep Mintage's values, or to raw to get kustomize's",
 			t.Path, strings.Join(keys, ", "))
 	}
 	return assignments, nil

@@ -31,9 +31,17 @@ func (t *task) obtainAll(request store.Request) ([]store.Value, error) {
 		return nil, t.errFrozen(missing.Cause, request.IDs...)
 	}
 	if err == nil && values[0].Outdated {
-		t.warnf("the store has a newer value of %s than this config selects; take over the latest rotate token, unless the earlier value is meant", t.id(t.Key()))
+		t.warnOfNewer(values[0].LatestToken)
 	}
 	return values, err
+}
+
+func (t *task) warnOfNewer(latestToken string) {
+	why := "which was made from a newer input. This config keeps the earlier value until that input has its latest rotate token"
+	if latestToken != "" && latestToken != t.token() {
+		why = fmt.Sprintf("for the rotate token %q. This config keeps the earlier value; to use the newer one, write `rotate: {%s: %[1]q}`", latestToken, t.Key())
+	}
+	t.warnf("the store has a newer value of %s, %s", t.id(t.Key()), why)
 }
 
 // obtain is obtainAll for one key of the task's own Secret. With no mint

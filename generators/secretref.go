@@ -30,7 +30,7 @@ func targetOf(ref spec.SecretRef) store.ID { return idIn(ref.Secret, ref.SecretK
 func (t *task) follow(ref spec.SecretRef) (value, error) {
 	present, err := t.lookup(targetOf(ref))
 	if err == nil && ref.Previous && present.origin.ID.Key == "" && len(present.Stored) > 0 && !t.KeysOnly {
-		return present, fmt.Errorf("%s is composed at every run, so it has no previous value; refer to the value that it is composed from", targetOf(ref))
+		return present, fmt.Errorf("%s is composed at every run and never stored, so it has no previous value; refer to the value that it is composed from", targetOf(ref))
 	}
 	if err != nil || !ref.Previous || present.origin.ID.Key == "" {
 		return present, err

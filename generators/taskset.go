@@ -47,7 +47,7 @@ func (t *task) checkShared(key string) {
 	for _, earlier := range t.owner.resolver.secretsNamed(t.id(key)) {
 		if other := earlier.byStored[key]; other != nil && other.dictates != t.dictates && t.state != failed {
 			t.state = failed
-			t.report(t.At, fmt.Errorf("the store entry %s already belongs to %s, which says otherwise; change it there, or use another key", t.id(key), other.At))
+			t.report(t.At, fmt.Errorf("the store entry %s already belongs to %s, which defines it differently; change it there, or use another key", t.id(key), other.At))
 		}
 	}
 }

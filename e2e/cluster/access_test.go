@@ -92,7 +92,7 @@ func TestAdviceToATenantLeavesOutWhatWasGiven(t *testing.T) {
 	s := newSite(t)
 	s.put(secret("app", "1"))
 	user := s.allow("Role", `{apiGroups: [""], resources: [configmaps, secrets], verbs: ["*"]}`)
-	s.wantLine(s.plugin(1, "gc", "--namespace-only", user).Stderr, "get access, or do without a kind with --ignore-kind")
+	s.wantLine(s.plugin(1, "gc", "--namespace-only", user).Stderr, "get access, or skip a kind with --ignore-kind")
 }
 
 func TestSecretDataIsReadOnlyBeforeSomethingGoes(t *testing.T) {

@@ -31,7 +31,7 @@ func Open(sys system.System, root string) (*List, error) {
 	}
 	dir := filepath.Join(config, "mintage", "allowed")
 	if repository := system.RepositoryOf(system.WithoutLinks(root)); system.Contains(repository, dir) || system.Contains(repository, system.WithoutLinks(dir)) {
-		return nil, fmt.Errorf("approvals would be read from %s, which is part of %s and may have come with it; set XDG_CONFIG_HOME to a folder outside", dir, repository)
+		return nil, fmt.Errorf("approvals would be read from %s, which is part of %s and may have come with it, so that the repository approves its own commands; set XDG_CONFIG_HOME to a folder outside it", dir, repository)
 	}
 	return &List{dir}, nil
 }

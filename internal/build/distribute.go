@@ -33,7 +33,7 @@ func Distribute(objects []*Object, resources []*input.Resource, h host.Traits, l
 			continue
 		}
 		if source.HostMerges {
-			log.Errorf(d.At, `under "generators:" the merged data is not known; list this config under "transformers:"`)
+			log.Errorf(d.At, `under "generators:" the merged data is not known, because kustomize merges it later; list this config under "transformers:"`)
 			continue
 		}
 		source.Hashed = source.Hashed && !d.Live
@@ -107,7 +107,7 @@ func destinations(d *spec.Distribute, resources []*input.Resource, h host.Traits
 	}
 	at := d.At.Child("selector")
 	if h.SendsOnlyConfig {
-		log.Errorf(at, `under "generators:" no Namespace can be seen; list this config under "transformers:", or name the namespaces`)
+		log.Errorf(at, `under "generators:" no Namespace can be seen, because kustomize shows a generator no resources; list this config under "transformers:", or name the namespaces`)
 		return nil
 	}
 	var selected []string

@@ -38,7 +38,7 @@ func (b Builder) applyOverlays(overlays []*input.Generator, existing []*input.Ex
 		case len(found) == 0:
 			b.Log.Errorf(g.At.Child("behavior"), "there is no %s %s to %s; check the name and namespace, or drop behavior to create it", g.Kind, g.Name, g.Behavior)
 		case len(found) > 1:
-			b.Log.Errorf(g.At.Child("behavior"), "%s and %s both go by this name; give the namespace, or the name with its prefix", found[0], found[1])
+			b.Log.Errorf(g.At.Child("behavior"), "%s and %s both go by this name, so it is unclear which to change; give the generator a namespace, or write the name with its prefix", found[0], found[1])
 		default:
 			b.overlay(g, found[0])
 		}
@@ -73,7 +73,7 @@ func (b Builder) overlay(g *input.Generator, o *Object) {
 		return
 	}
 	if o.Sealed != nil && o.Sealed != b.Values.Sealed[g] {
-		b.Log.Errorf(g.At.Child("behavior"), "%s is sealed, and there is no identity to read its values; give one with --identity or MINTAGE_AGE_KEY_FILE", o)
+		b.Log.Errorf(g.At.Child("behavior"), "%s is sealed, and there is no identity to read its values; name the file of your private key with --identity or MINTAGE_AGE_KEY_FILE", o)
 		return
 	}
 	if o.HostMerges {
@@ -93,7 +93,7 @@ func (b Builder) readBase(g *input.Generator, o *Object) bool {
 	switch at, item := g.At.Child("behavior"), o.Base.Item; {
 	case b.Host.WritesBack && !input.IsConfigOwner(o.Owner):
 		b.Log.Errorf(at, "%s in %s is hand-written, and a %s in place could never be undone; "+
-			"generate it too, or edit it", o, item.File, g.Behavior)
+			"generate that object too, or edit its file instead", o, item.File, g.Behavior)
 		return false
 	case b.Host.WritesBack && g.Treatment == input.Dummies && !item.HoldsDummies():
 		return false

@@ -136,9 +136,9 @@ func foldersOf(named string, requests []allow.Request) (folders []string) {
 
 func (a *app) askToApprove(folder string) error {
 	if !a.stdinIsTerminal() {
-		return errors.New("nothing was approved, as there is no terminal to ask on; read what is new, and run again with --yes")
+		return errors.New("nothing was approved, as there is no terminal to ask on; read what is listed as new, and run again with --yes")
 	}
-	fmt.Fprintf(a.stderr, "Allow what is new, in your name, whenever a config under %s is rendered? [y/N] ", folder)
+	fmt.Fprintf(a.stderr, "Let Mintage run or reach what is new, as you, whenever a config under %s is rendered? [y/N] ", folder)
 	answer, _ := bufio.NewReader(a.stdin).ReadString('\n')
 	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
 		return errors.New("nothing was approved")
@@ -154,7 +154,7 @@ func (a *app) revoke(approvals *allow.List, named string, requests []allow.Reque
 		}
 		fmt.Fprintf(a.stdout, "revoked %d under %s\n", revoked, folder)
 		for _, wider := range above {
-			fmt.Fprintf(a.stderr, "warning: the approvals for %s still apply here; withdraw them with `mintage allow --revoke %[1]s`\n", wider)
+			fmt.Fprintf(a.stderr, "warning: the approvals for %s still apply here; withdraw them with `mintage allow --revoke %s`\n", wider, shell.Word(wider))
 		}
 	}
 	return nil

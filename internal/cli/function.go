@@ -13,6 +13,7 @@ import (
 	"mintage.dev/mintage/internal/kustomization"
 	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/shell"
 	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/store"
 )
@@ -34,7 +35,7 @@ func (a *app) runForHost(cmd *cobra.Command, args []string, j *job.Job) error {
 	if info, err := os.Stat(a.sys.Abs(args[0])); err != nil {
 		return unknownCommand(cmd, args[0])
 	} else if info.IsDir() {
-		return usageErrorf(`%s is a folder; use "mintage render %[1]s"`, args[0])
+		return usageErrorf(`%s is a folder; use "mintage render %s"`, args[0], shell.Word(args[0]))
 	}
 	if len(args) > 1 && !a.isPlugin() {
 		return usageErrorf("a plugin takes one config file, and was given %d arguments", len(args))

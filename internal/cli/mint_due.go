@@ -48,7 +48,7 @@ func (m *minter) writeTokens(ctx context.Context, rotations []audit.Rotation) er
 	if _, err := m.preview(ctx); err != nil || len(rotations) == 0 {
 		return err
 	}
-	if err := m.confirm(ctx, "Write the rotate tokens for this?"); err != nil {
+	if err := m.confirm(ctx, "Write these rotate tokens into the configs?"); err != nil {
 		return err
 	}
 	if err := edits.Save(); err != nil {
@@ -60,6 +60,6 @@ func (m *minter) writeTokens(ctx context.Context, rotations []audit.Rotation) er
 		}
 		fmt.Fprintf(m.app.stderr, "info: %s: wrote rotate tokens\n", file)
 	}
-	fmt.Fprintln(m.app.stderr, `info: the store is as it was; once the tokens are reviewed, "mintage mint" mints`)
+	fmt.Fprintln(m.app.stderr, `info: the store is as it was; once the tokens are reviewed, run "mintage mint" without --due to mint the new values`)
 	return nil
 }

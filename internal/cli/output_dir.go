@@ -28,7 +28,7 @@ func newOutputDir(t *target, j *job.Job) (outputDir, error) {
 	}
 	out := outputDir{system.WithoutLinks(j.Sys.Abs(dir))}
 	if !input.OutputsSecrets(*j) {
-		return out, errors.New("--output-dir writes a folder to deploy, and with MINTAGE_SECRETS or lok8s's switches set it would lack the real Secrets; unset them")
+		return out, errors.New("--output-dir writes a folder to deploy, and with MINTAGE_SECRETS or a LOK8S_SECRETS variable set it would lack the real Secrets; unset them")
 	}
 	storeDir, _ := store.Locate(store.Options{Sys: j.Sys, Dir: j.Store, Root: j.RootDir()})
 	if _, inside := below(system.WithoutLinks(storeDir), out.path); inside {

@@ -71,7 +71,7 @@ func (a *app) newPlanner(cmd *cobra.Command) *planner {
 	return p
 }
 
-const withoutSecrets = "with MINTAGE_SECRETS or lok8s's switches set, a plan can't tell what happens to Secrets"
+const withoutSecrets = "with MINTAGE_SECRETS or a LOK8S_SECRETS variable set, a plan can't tell what happens to Secrets"
 
 // prepare takes the command's arguments, and reads the baseline that a flag names.
 func (p *planner) prepare(ctx context.Context, args []string) error {

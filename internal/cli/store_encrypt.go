@@ -65,7 +65,7 @@ func (c *storeCLI) recode(ctx context.Context, given []string, recode func(*stor
 	fmt.Fprintln(c.stdout, "files encrypted:", done.Files)
 	for _, recipient := range done.Removed {
 		c.warn("removed " + recipient + ", who has seen the values and can still open earlier commits; " +
-			`rotate them with "mintage store rotate"`)
+			`rotate them with "mintage mint --due" in each package that uses the store`)
 	}
 	if target.resource != nil {
 		fmt.Fprintln(c.stderr, "Put the same recipients in the config.")

@@ -68,10 +68,12 @@ now, so that the next run keeps the value. --token names another, as for a confi
 			values, lost := recovery.Complete(values, configs.all)
 			c.noteConfigTokens(values, configs)
 			var outcome store.Outcome
+			var setCommand func(store.ID) string
 			err = c.change(cmd.Context(), func(ed *store.Editor) (err error) {
 				if outcome, err = ed.Import(values, force); err == nil {
 					lost, err = ed.MarkLost(lost)
 				}
+				setCommand = func(id store.ID) string { return ed.EntryCommand("set", id) }
 				return err
 			})
 			if err != nil {
@@ -84,7 +86,7 @@ now, so that the next run keeps the value. --token names another, as for a confi
 			}
 			c.printOutcome("imported", outcome)
 			for _, id := range lost {
-				c.warn(id.String() + ` was never in the cluster, so it was not imported; a render fails until you give it to "mintage store set", or "mintage mint" makes a new one`)
+				c.warn(id.String() + " was never in the cluster, so it was not imported; a render fails until you store it with " + setCommand(id) + `, or "mintage mint" makes a new one`)
 			}
 			return nil
 		},
@@ -168,7 +170,7 @@ func (m importer) valuesOf(secrets []*yaml.Node, configs []*spec.Config) ([]stor
 				index[id], values = len(values), append(values, store.Given{ID: id, Bytes: data[key], Since: creationOf(secret)})
 			} else if !bytes.Equal(values[i].Bytes, data[key]) {
 				return nil, fmt.Errorf("the input holds two values for %s, as from two environments; "+
-					"import only the Secrets of this store's", id)
+					"import only the Secrets of this store's environment", id)
 			}
 		}
 	}

@@ -56,7 +56,7 @@ func (m importer) readImport(ctx context.Context, path string, log *report.Log) 
 		case f.encrypted == nil || f.encrypted.Format == sops.Binary || holdsResources(f.encrypted):
 			items = append(items, manifest.LoadStream(f.name, bytes.NewReader(f.content), log).Items...)
 		case m.as == "":
-			err = errors.New("it holds values and no Secret; say whose they are with --as NAME")
+			err = errors.New("it holds values and no Secret; name the generator that they are for with --as NAME")
 		default:
 			var secret *yaml.RNode
 			if secret, err = secretOfPairs(f); err == nil {

@@ -36,7 +36,7 @@ purged entry fails. -n limits --yes to a namespace.`,
 				return usageErrorf("give at least one PATH, or -k")
 			}
 			if purge && c.namespace != "" {
-				return usageErrorf("--purge erases in the whole store; leave out -n")
+				return usageErrorf("--purge erases retired values in every namespace of the store; leave out -n")
 			}
 			p := &pruning{namespace: c.namespace, yes: yes, purge: purge}
 			if err := c.readNeeds(cmd.Context(), p, paths, built, k.build); err != nil {
@@ -115,7 +115,7 @@ func (c *storeCLI) readNeeds(ctx context.Context, p *pruning, paths, built []str
 		note(path, configs)
 	}
 	if log.Failed() {
-		log.Errorf(report.Place{}, "nothing was retired, since it is not known what is needed; mend the above, or name just the folders that you deploy")
+		log.Errorf(report.Place{}, "nothing was retired, since it is not known what is needed; fix the errors above, or name just the folders that you deploy")
 	}
 	return c.finish(&log)
 }
@@ -150,7 +150,7 @@ func (f *storeFinder) preferStoreOfBuilds(p *pruning) error {
 
 func (p *pruning) run(ed *store.Editor) (err error) {
 	if len(p.storeIDs) > 0 && !slices.Contains(p.storeIDs, ed.ID()) {
-		return fmt.Errorf("the configs are for the store %s, which this is not; name that one with --store",
+		return fmt.Errorf("the configs are for the store %s, and this store is another; name the right one with --store",
 			strings.Join(slices.Compact(slices.Sorted(slices.Values(p.storeIDs))), " or "))
 	}
 	if len(p.inVault) > 0 && !slices.Contains(p.inVault, ed.Place()) {

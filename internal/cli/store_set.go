@@ -57,7 +57,7 @@ The old value is kept for "restore". Whatever was composed from it or signed by 
 				return err
 			}
 			if len(value) > 0 && bytes.IndexByte(value, '\n') == len(value)-1 {
-				c.warn("the value ends in a line break, which was stored too; printf %s adds none")
+				c.warn("the value ends in a line break, which was stored too; to store a value without one, pipe it from printf %s")
 			}
 			if len(outcome.Changed) == 0 {
 				fmt.Fprintln(c.stdout, "unchanged", id)

@@ -37,7 +37,7 @@ func (f *storeFinder) configuredVault(dir string) (found store.Configured, err e
 			}
 		}
 		if log.Failed() {
-			return found, fmt.Errorf("%w; mend it, or name the store with --store", log.Err())
+			return found, fmt.Errorf("%w; fix that, or name the store with --store", log.Err())
 		}
 	}
 	return found, nil

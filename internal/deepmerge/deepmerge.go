@@ -28,10 +28,10 @@ func Merge(name string, base, patch []byte) ([]byte, error) {
 func parseBoth[T any](base, patch []byte, should string, parse func([]byte) (T, bool)) (b, p T, err error) {
 	var ok bool
 	if b, ok = parse(base); !ok {
-		return b, p, fmt.Errorf("the base's value is not %s; mend it, or drop deepMerge", should)
+		return b, p, fmt.Errorf("the base's value is not %s; correct it, or drop deepMerge", should)
 	}
 	if p, ok = parse(patch); !ok {
-		return b, p, fmt.Errorf("the new value is not %s; mend it, or drop deepMerge", should)
+		return b, p, fmt.Errorf("the new value is not %s; correct it, or drop deepMerge", should)
 	}
 	return b, p, nil
 }

@@ -83,7 +83,7 @@ func (p *Plan) finish(ctx context.Context, storeIsItem bool) *Plan {
 
 func (p *Plan) failIfStrict(log *report.Log) {
 	if p.isStrict && !log.Failed() {
-		log.Errorf(report.Place{}, "%s", cmp.Or(p.whyStrict, "warnings fail a strict run; mend them, or drop --strict"))
+		log.Errorf(report.Place{}, "%s", cmp.Or(p.whyStrict, "warnings fail a strict run; fix what they report, or drop --strict"))
 	}
 }
 

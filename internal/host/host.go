@@ -105,8 +105,8 @@ type Traits struct {
 }
 
 const (
-	kustomizeWritesNothing = `kustomize writes nothing back; mint with "mintage render --in-place" or kpt first`
-	printingWritesNothing  = "this render writes nothing back; run it once with --in-place"
+	kustomizeWritesNothing = `kustomize writes nothing back into the package; mint with "mintage render --in-place" or kpt first`
+	printingWritesNothing  = "this render writes nothing back into the package; run it once with --in-place"
 	helmTemplate           = "helm template RELEASE CHART"
 )
 

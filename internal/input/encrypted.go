@@ -40,7 +40,7 @@ func (all Encrypted) Restore(log *report.Log) {
 			continue // its config has replaced it whole
 		}
 		eachChange(was.doc, was.res.Doc, was.res.At(), func(at report.Place) {
-			log.Errorf(at, "this field must change, but the document is encrypted with SOPS, and an edit would break its MAC; "+
+			log.Errorf(at, "this field must change, but the document is encrypted with SOPS, and an edit would break its MAC, so that it no longer opens; "+
 				"render without writing back, move the field to a file that is not encrypted, or give the object a plain name with disableNameSuffixHash")
 		})
 		was.res.Doc = was.doc

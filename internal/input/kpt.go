@@ -93,7 +93,7 @@ func (p *Package) findConfigFile(own *Resource, log *report.Log) string {
 		return ""
 	case 1:
 	default:
-		log.Errorf(own.At(), "kpt doesn't say which file this config is from, and %s are alike; keep one", strings.Join(files, " and "))
+		log.Errorf(own.At(), "kpt doesn't say which file this config is from, and %s are alike, so it could be either; keep one", strings.Join(files, " and "))
 	}
 	return files[0]
 }

@@ -89,7 +89,7 @@ func agreed[T comparable](configs []*Config, field string, log *report.Log, get 
 		case first == nil:
 			value, first = own, c
 		case own != value:
-			log.Errorf(c.At.Child(field), "%s says otherwise, and one run has one setting; make them agree, or render them apart", first.At)
+			log.Errorf(c.At.Child(field), "%s says otherwise, and all configs of a run share this setting; make them agree, or render them separately", first.At)
 		}
 	}
 	return value

@@ -93,7 +93,7 @@ func ParseRecipients(texts []string) (normal []string, recipients []Recipient, e
 	}
 	if slices.ContainsFunc(recipients, Recipient.isPostQuantum) && slices.ContainsFunc(recipients, Recipient.isClassical) {
 		return nil, nil, errors.New("age doesn't mix post-quantum recipients with others, which would undo their protection; " +
-			`give only one sort, and change sorts in one "mintage store rekey"`)
+			`list only one sort, and to switch sorts, replace all recipients in one "mintage store rekey"`)
 	}
 	return normal, recipients, nil
 }

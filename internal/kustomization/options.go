@@ -41,7 +41,7 @@ func (o Options) permit(config *resource.Resource, function *runtimeutil.Functio
 	isContainer := function != nil && function.Container.Image != ""
 	switch {
 	case function != nil && !isContainer && function.Exec.Path == "":
-		return fmt.Errorf("%s names neither a program nor an image; mend its annotation %s", name, runtimeutil.FunctionAnnotationKey)
+		return fmt.Errorf("%s names neither a program nor an image; correct its annotation %s", name, runtimeutil.FunctionAnnotationKey)
 	case function != nil && !isContainer && (!o.AlphaPlugins || !o.Functions.EnableExec):
 		return fmt.Errorf("%s runs the program %s; if you trust it, add --enable-alpha-plugins --enable-exec", name, function.Exec.Path)
 	case !o.AlphaPlugins:

@@ -110,7 +110,7 @@ func (nm Namer) retire(old *Named) {
 	old.Item.Removed = true
 	// A hand-written object may have begun as a copy of a generated one.
 	if old.Item.WasEdited() {
-		nm.Log.Errorf(old.At, "this object is marked as made by %s, which doesn't yield it, and its data was edited since; "+
+		nm.Log.Errorf(old.At, "this object is marked as made by %s, which doesn't yield it any more, and its data was edited since, so Mintage won't remove it; "+
 			"remove its mintage.dev label and annotations to keep it as your own, or delete it", old.Owner)
 		return
 	}

@@ -56,7 +56,7 @@ func (g Guard) check(o *build.Object, previous *input.Resource, log *report.Log)
 					"adopt the value with %s, or delete that file to mint anew", previous.File, value.Key, g.importCommand(m.Generator, previous, "--force"))
 			default:
 				// Only a warning, since a later step of a pipeline may have set the value.
-				log.Warnf(value.At, "%s held a value for %s that this store has never held, and gets the store's; "+
+				log.Warnf(value.At, "%s held a value for %s that this store has never held, and the store's value replaces it; "+
 					"if the store is out of date, don't apply this, and render with the newer one", previous.File, value.Key)
 			}
 		}

@@ -91,7 +91,7 @@ func parseTarget(text string) (kind, name string, ok bool) {
 func (r rewriter) fillSpots(u *user) {
 	if u.damagedMemo {
 		r.log.Errorf(u.AtField("metadata").Child("annotations").Child(memoAnnotation),
-			"this note of where placeholders were is damaged; restore it, or remove it and write the placeholders again")
+			"this annotation, which records where placeholders were, is damaged; restore it, or remove it and write the placeholders again")
 	}
 	var memos []memo
 	for _, s := range u.spots {

@@ -135,8 +135,8 @@ func (r rewriter) point(u *user, ref refs.Ref, o *lineage.Named) {
 		return
 	}
 	if o.Fate == lineage.Gone && ref.Name != o.Name {
-		r.log.Warnf(u.AtField(ref.Path()), "%s is no longer generated, so this returns to the plain name; "+
-			"see that something provides it, or drop the reference", o)
+		r.log.Warnf(u.AtField(ref.Path()), "%s is no longer generated, so this reference returns to the plain name; "+
+			"make sure that an object of that name exists, or remove the reference", o)
 	}
 	if ref.Name != o.Name || ref.Several {
 		ref.Set(u.Doc, o.Name)

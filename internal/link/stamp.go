@@ -68,7 +68,7 @@ func (s stamper) marksOfObject(o *lineage.Named, self *user, users []*user) []na
 	}
 	marks = sortedMarks(marks)
 	if fit := s.marksThatFit(o.Item.Doc, marks); fit < len(marks) {
-		s.log.Warnf(o.At, "%s has %d users, and its annotations have room for %d; the rest are recorded on the users alone", o, len(marks), fit)
+		s.log.Warnf(o.At, "%s has %d users, and its annotations have room for %d; the other uses are recorded only on the users' side", o, len(marks), fit)
 		marks = marks[:fit]
 	}
 	return slices.Concat([]naming.Mark{{Key: naming.AnnotationGenerated}}, marks, s.marksOfUser(self))

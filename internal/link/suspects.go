@@ -34,7 +34,7 @@ func (r rewriter) warnOfSuspects(u *user) {
 			advice = fmt.Sprintf("write %s%s/%s) in place of the name", placeholderStart, strings.ToLower(o.Kind), o.Plain)
 		}
 		r.log.Warnf(u.AtField(ref.Path()),
-			"this looks like a reference to the generated %s, but is not in the table, so it is not rewritten; if it is one, %s", o, advice)
+			"this looks like a reference to the generated %s, but is not in the table of fields that Mintage knows, so it is not rewritten; if it is one, %s", o, advice)
 	}
 }
 

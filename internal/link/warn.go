@@ -17,7 +17,7 @@ type stray struct {
 	ref  refs.Ref
 }
 
-const affixAdvice = `if that is meant, write its whole name, or run Mintage under kustomize's "transformers:"`
+const affixAdvice = `if the reference means that object, write its whole name, or run Mintage under kustomize's "transformers:"`
 
 // warnOfStrays names the references that were probably meant for a generated object.
 func (r rewriter) warnOfStrays(strays []stray) {
@@ -32,7 +32,7 @@ func (r rewriter) warnOfStrays(strays []stray) {
 		switch o := unused[at]; {
 		case at.Kind == naming.ConfigMap && live[at.Name]:
 		case i >= 0:
-			r.log.Warnf(place, "%s %s is generated in namespace %s, but this looks for it in %s, so it is not rewritten; "+
+			r.log.Warnf(place, "%s %s is generated in namespace %s, but this reference looks for it in %s, so it is not rewritten; "+
 				"put both in one namespace, or distribute it", at.Kind, elsewhere[i].Plain, elsewhere[i].Home(), at.Namespace)
 		case o != nil:
 			r.log.Warnf(place, "there is no %s %s, but nothing uses the generated %s; "+affixAdvice, at.Kind, at.Name, o.Plain)

@@ -42,7 +42,7 @@ func (f *file) revised(items []*yaml.Node) ([]byte, error) {
 		return f.data, nil
 	}
 	if len(added) > 0 && slices.ContainsFunc(members, member.isSignedWhole) {
-		return nil, errors.New("it is encrypted with SOPS, and a new resource would break its MAC; render its folder instead")
+		return nil, errors.New("it is encrypted with SOPS, and a new resource would break its MAC, so that it no longer opens; render its folder instead")
 	}
 	roots := make([]*yaml.Node, len(docs))
 	for i, doc := range docs {

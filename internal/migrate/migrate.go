@@ -86,7 +86,7 @@ func Plan(ctx context.Context, dir string, o Options, log *report.Log) *Migratio
 		}
 	}
 	if log.Failed() {
-		log.Errorf(report.Place{}, "nothing was written, since the move would change what is deployed; mend these, or migrate other folders alone")
+		log.Errorf(report.Place{}, "nothing was written, since the move would change what is deployed; fix the errors above, or migrate other folders alone")
 		return nil
 	}
 	return p.m

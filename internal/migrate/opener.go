@@ -52,7 +52,7 @@ func (o *opener) decrypt(ctx context.Context, path string, content []byte) (open
 	case len(file.AgeRecipients()) == 0:
 		return opened{}, fmt.Errorf(`%s has no age recipient to encrypt a store to; add one with "sops rotate --add-age"`, o.name(path))
 	case file.NeedsSeveralKeys():
-		return opened{}, fmt.Errorf("%s takes several keys together to open, and any one recipient opens a store", o.name(path))
+		return opened{}, fmt.Errorf("%s takes several keys together to open, and a store would let any one of them read its values", o.name(path))
 	}
 	result := o.sops.Open(ctx, sops.Request{File: file, Dir: filepath.Dir(path)})[0]
 	if result.Err != nil {

@@ -34,7 +34,7 @@ type secret struct {
 func secretOf(doc *yaml.Node, fromPlugin bool) (*secret, error) {
 	s := &secret{name: node.Text(doc, "metadata", "name"), namespace: node.Text(doc, "metadata", "namespace"), entry: node.Mapping()}
 	if kind := node.Text(doc, "kind"); kind != naming.Secret || node.Text(doc, "apiVersion") != "v1" {
-		return nil, errors.New("it holds something else than Secrets")
+		return nil, errors.New("it holds resources other than Secrets")
 	}
 	for _, field := range []string{
 		unknownField(doc, "apiVersion", "kind", "metadata", "type", "immutable", "data", "stringData"),

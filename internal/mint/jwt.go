@@ -31,7 +31,7 @@ func ParseTokenKey(data []byte, algorithm string) (*TokenKey, error) {
 	if bytes.Contains(data, []byte("-----BEGIN")) {
 		key, err := ParseKey(data)
 		if err != nil {
-			return nil, fmt.Errorf("the key %w; name one from key", err)
+			return nil, fmt.Errorf("the key %w; refer to a private key that the source key mints", err)
 		}
 		public, err := key.jwk()
 		if err != nil {

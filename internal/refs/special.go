@@ -25,10 +25,10 @@ const (
 	trapRevisionName = "Knative refuses a changed template while spec.template.metadata.name stays the same"
 	trapCACert       = "Istio looks for the CA in a Secret of the same name plus -cacert, unless this one holds it"
 	trapOutput       = "a controller writes the object under this very name, so the field is not rewritten"
-	trapParamKind    = "the policy that says which kind is meant is not among the resources"
+	trapParamKind    = "the policy that says whether this is a ConfigMap or a Secret is not among the resources"
 	trapGrant        = "a ReferenceGrant that lists the name must follow it, and none is among the resources"
 	trapRouterRole   = "the Role that lets the router read the Secret must follow the name, and none is among the resources"
-	trapImplied      = "the field is unset, so this fixed name is looked up; set the field to have it follow"
+	trapImplied      = "the field is unset, so this fixed name is looked up; write the name into the field, so that Mintage can rewrite it"
 )
 
 // addSpecial applies a word of the last column of references.tsv.

@@ -40,7 +40,7 @@ func (s Sealer) reuseCopy(o *build.Object, f format) error {
 		return err
 	}
 	if r == nil || !f.isFormatOf(r) || !bytes.Equal(r.Config, s.digestOf(o, r.Salt, f.audience())) {
-		return errors.New("this copy is new or out of date, and there is no identity to read its values; give one with --identity or MINTAGE_AGE_KEY_FILE")
+		return errors.New("this copy is new or out of date, and there is no identity to read its values; name the file of your private key with --identity or MINTAGE_AGE_KEY_FILE")
 	}
 	o.Sealed = r
 	return nil

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -33,6 +34,8 @@ type Sealer struct {
 	IsFollowed bool
 	// Frozen makes an error of each Secret that needs a new ciphertext.
 	Frozen bool
+	// MintHint is the command that seals it all the same.
+	MintHint string
 	// ReadOnly says that a change to the store would not last.
 	ReadOnly bool
 }
@@ -85,7 +88,7 @@ func (s Sealer) seal(o *build.Object, log *report.Log) error {
 	}
 	if reused, ok := o.Sealed.(*record); ok {
 		if !f.fits(reused, o) {
-			return errors.New("its name or namespace has changed, and there is no identity to read its values; give one with --identity or MINTAGE_AGE_KEY_FILE")
+			return errors.New("its name or namespace has changed, and there is no identity to read its values; name the file of your private key with --identity or MINTAGE_AGE_KEY_FILE")
 		}
 		o.SealedValues = describe(o, reused, nil)
 		return nil
@@ -148,7 +151,7 @@ func (s Sealer) successor(o *build.Object, old *record, f format, log *report.Lo
 		}
 	}
 	if s.Frozen {
-		return nil, errors.New(`the store has no ciphertext of these values for these keys, and the run is frozen; run "mintage mint", and commit the store`)
+		return nil, fmt.Errorf("the store has no ciphertext of these values for these keys, and the run is frozen; run %s to seal the Secret, and commit the store", s.MintHint)
 	}
 	if _, err := io.ReadFull(s.Sys.Rand, fresh); err != nil {
 		return nil, err
@@ -164,7 +167,7 @@ func (s Sealer) successor(o *build.Object, old *record, f format, log *report.Lo
 		return r, f.encrypt(r, nil, o, s)
 	}
 	if old.private == nil && len(r.Outside) > 0 && r.isResealed {
-		log.Warnf(o.At, "%s gets a new name, since without an identity it can't be told whether its values are the same; "+
+		log.Warnf(o.At, "%s gets a new name, since without an identity Mintage can't tell whether its values are the same; "+
 			"to keep the name, undo this render and repeat it with an identity", o)
 	}
 	return r, f.encrypt(r, old, o, s)

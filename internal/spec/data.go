@@ -59,7 +59,7 @@ func (v value) data(left *int) any {
 	}
 	typed := typedScalar(text)
 	if _, isText := typed.(string); isText && !v.verbatim {
-		v.errorf("hosts spell this number, date or boolean differently; put it in quotes")
+		v.errorf("kpt and kustomize may spell this number, date or boolean differently; put it in quotes")
 	}
 	return typed
 }

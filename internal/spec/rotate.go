@@ -25,7 +25,7 @@ quotes.`
 func rotation() shape[Rotation] {
 	token := text(notEmpty).then(func(v value, token *string) {
 		if n, err := strconv.Atoi(*token); v.isNumber() && (err != nil || strconv.Itoa(n) != *token) {
-			v.errorf("hosts spell this number differently, and another spelling is another token; put it in quotes")
+			v.errorf("kustomize may spell this number differently, which would count as a new token and rotate the value; put it in quotes")
 		}
 		*token = normalDate(*token)
 	})

@@ -124,7 +124,7 @@ func finishCert(v value, c *Cert) {
 	slices.Sort(c.Usages)
 	switch {
 	case countTrue(c.isLeaf(), c.CA, c.CARoot) != 1:
-		v.errorf("a cert has one form; give exactly one of hosts (or for a client, commonName), ca: true and caRoot: true")
+		v.errorf("a cert is either a certificate or a CA; give exactly one of hosts (or for a client, commonName), ca: true and caRoot: true")
 		*c = Cert{}
 	case c.IncludeKey && !c.CA:
 		refuse("this goes only with ca: true", "includeKey")

@@ -58,7 +58,7 @@ func htpasswd() shape[Htpasswd] {
 func credential(defaultLength int) shape[Credential] {
 	written := literal(notEmpty).then(func(v value, _ *string) {
 		if v.isNumber() {
-			v.log.Warnf(v.at, "this number is the text itself, not a length; write {length: N} for a random one, or put it in quotes")
+			v.log.Warnf(v.at, "this number is used as the text itself, not a length; write {length: N} for a random one, or put it in quotes")
 		}
 	})
 	generated := objectOf(passwordFields()...).then(func(v value, p *Password) { p.finish(v, defaultLength) })
@@ -79,7 +79,7 @@ func checkUsername(v value, c *Credential) {
 		characters = p.Alphabet
 		requiresLetter := slices.Contains(p.Require, Upper) || slices.Contains(p.Require, Lower)
 		if !p.hasClass(Upper) && !p.hasClass(Lower) || len(p.Require) == p.Length && !requiresLetter {
-			v.errorf("a generated username starts with a letter, for which there is no room; change chars, length or require")
+			v.errorf("a generated username starts with a letter, and chars, length and require leave no room for one; change one of them")
 		}
 	}
 	if strings.ContainsAny(characters, ":\r\n") {

@@ -87,7 +87,7 @@ func finishKey(v value, k *PrivateKey) {
 	case k.Algorithm == ECDSA && k.Bits != 0:
 		v.peek("bits").errorf("an ecdsa key has the size of its curve; remove bits")
 	case k.Algorithm != RSA && k.Bits != 0:
-		v.peek("bits").errorf("an %s key has one size; remove bits", k.Algorithm)
+		v.peek("bits").errorf("an %s key always has the same size; remove bits", k.Algorithm)
 	case k.Algorithm != ECDSA && k.Curve != "":
 		v.peek("curve").errorf("only an ecdsa key has a choice of curves; add algorithm: ecdsa, or remove curve")
 	case isX25519 != (k.Encoding == WireGuard || k.Encoding == Age):

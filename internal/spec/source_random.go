@@ -36,7 +36,7 @@ func random() shape[Random] {
 		if r.Encoding != UUID {
 			r.Count, r.Encoding = cmp.Or(r.Count, defaultCount), cmp.Or(r.Encoding, Base64)
 		} else if r.Count != 0 {
-			v.peek("bytes").errorf("a UUID has one size; remove bytes")
+			v.peek("bytes").errorf("a UUID always has the same size; remove bytes")
 		}
 	}).named("random")
 }

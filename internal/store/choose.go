@@ -91,7 +91,7 @@ func (r Request) choose(e *entry) (*generation, error) {
 			return g, nil
 		case !isLatest:
 			return nil, fmt.Errorf("the value of %s that this config selects was purged or deleted; "+
-				"take the newest one with rotate token %q", e.ID, e.latestToken())
+				"to use the newest value, give the key the rotate token %q", e.ID, e.latestToken())
 		}
 	}
 	return nil, nil

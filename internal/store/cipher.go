@@ -73,7 +73,7 @@ func (c *ageCipher) Decrypt(name string, content []byte) ([]byte, error) {
 		return nil, fmt.Errorf("%s %w than the identity from %s; use the right identity, or have someone who holds it "+
 			"add yours to the store's recipients", name, errWrongIdentity, strings.Join(ring.Places, " and "))
 	default:
-		return nil, fmt.Errorf("%s is encrypted, and %w; give one of the store's with --identity FILE, "+
+		return nil, fmt.Errorf("%s is encrypted, and %w; give the private key of one of the store's recipients with --identity FILE, "+
 			"MINTAGE_AGE_KEY_FILE or SOPS_AGE_KEY", name, ErrNoIdentity)
 	}
 }

@@ -36,7 +36,7 @@ func (c *catalog) checkDeparted(e *entry) error {
 		return nil
 	case e.Lost:
 		return fmt.Errorf("%s was not in the imported Secret; if you have it elsewhere, store it with %s. "+
-			"To make a new one, and again all that was made from it, run %s", e.ID, s.EntryCommand("set", e.ID), s.options.MintHint)
+			"To make a new one, and to replace all that was made from it, run %s", e.ID, s.EntryCommand("set", e.ID), s.options.MintHint)
 	case e.MovedTo == nil:
 		return fmt.Errorf("the value of %s was pruned and then purged; restore the store from Git or a backup, or adopt the live Secret with %s. "+
 			"To start with a new value, run %s", e.ID, s.Command("import", "-"), s.options.MintHint)

@@ -59,7 +59,7 @@ func (ed *Editor) Get(id ID, previous bool) ([]byte, error) {
 	}
 	v, err := e.valueOf(id, g)
 	if errors.Is(err, ErrMissing) && e.previous() != nil {
-		return nil, fmt.Errorf("%s is retired, and so %w until the next run mints it; --previous gives the old value", id, ErrMissing)
+		return nil, fmt.Errorf("%s is retired, so it is %w until the next run mints it; --previous gives the old value", id, ErrMissing)
 	} else if errors.Is(err, ErrMissing) {
 		return nil, ed.unknown(id)
 	}

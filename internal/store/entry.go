@@ -132,7 +132,7 @@ func (e *entry) valueOf(id ID, g *generation) (Value, error) {
 	}
 	return Value{
 		ID: id, Bytes: content, Source: g.Source, Minted: e.isMintedNow(g), Outdated: g != e.Value,
-		Edited: g == e.Value && e.isEdited(), origin: &origin{entry: e, generation: g},
+		LatestToken: e.latestToken(), Edited: g == e.Value && e.isEdited(), origin: &origin{entry: e, generation: g},
 	}, nil
 }
 

@@ -49,6 +49,8 @@ type Value struct {
 	// Outdated says that a token selected this value although a newer one
 	// exists. The caller warns.
 	Outdated bool
+	// LatestToken is the token of the entry's newest value.
+	LatestToken string
 	// RecipeChanged and InputsChanged say that the value was made from another
 	// Recipe, or from Inputs with other bytes. The value stays; the caller
 	// warns. Both are false if the request has no Recipe or nothing is on record.

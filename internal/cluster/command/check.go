@@ -43,7 +43,7 @@ any manifest is an error.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if len(files) > 0 && p.allNamespaces {
-				return cluster.UsageErrorf("manifests say their own namespaces; leave out --all-namespaces")
+				return cluster.UsageErrorf("with -f, each manifest is checked in its own namespace; leave out --all-namespaces")
 			}
 			result, err := p.check(cmd.Context(), files)
 			if err != nil {

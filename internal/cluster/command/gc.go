@@ -70,7 +70,7 @@ func (p *plugin) collect(ctx context.Context, config *rest.Config, o gc.Options)
 	ctx, release := cluster.UntilSignal(ctx)
 	defer release()
 	cancelNotice := context.AfterFunc(ctx, func() {
-		fmt.Fprintln(p.ErrOut, "stopping, once it is sure that nothing deleted has a new user")
+		fmt.Fprintln(p.ErrOut, "stopping, after a last check that nothing deleted has a new user")
 	})
 	defer cancelNotice()
 	return gc.Run(ctx, config, p.sys, o)

@@ -91,7 +91,7 @@ func (f follower) plan(ctx context.Context, v *view, workload *unstructured.Unst
 	case err != nil:
 		return plan.cannot("nothing was changed: %v", err), nil
 	case isManaged(workload):
-		return plan.cannot("its owner would undo any change; put %s on the owner instead", naming.AnnotationFollow), nil
+		return plan.cannot("another controller owns this workload, and its owner would undo any change; put %s on the owner instead", naming.AnnotationFollow), nil
 	case isFixed(workload):
 		return plan.cannot("the references of a %s can't be changed; follow from a CronJob or Deployment", workload.GetKind()), nil
 	}

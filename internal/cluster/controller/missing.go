@@ -37,7 +37,7 @@ func (in inspector) reconcile(ctx context.Context, v *view, id cluster.ID) error
 	}
 	problems := make([]problem, len(absences))
 	for i, absence := range absences {
-		problems[i] = problemf(reasonMissingDependency, "%s; create it, or mend %s", absence, absence.Field)
+		problems[i] = problemf(reasonMissingDependency, "%s; create it, or correct %s", absence, absence.Field)
 	}
 	return in.reporter.report(ctx, dutyMissing, workload, problems...)
 }

@@ -80,7 +80,7 @@ func (o *options) complete(flags *genericclioptions.ConfigFlags) error {
 
 func (o *options) validate() error {
 	if name := oneGiven(o.collectionFlags); name != "" && !o.collect {
-		return cluster.UsageErrorf("--%s is a rule of collection, which is off; add --gc", name)
+		return cluster.UsageErrorf("--%s applies only to collection, which is off; add --gc", name)
 	}
 	if name := oneGiven(o.servingFlags); name != "" && o.once {
 		return cluster.UsageErrorf("--%s is for a controller that keeps running; leave out either it or --once", name)

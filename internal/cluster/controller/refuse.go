@@ -35,7 +35,7 @@ func impossible(id cluster.ID, object client.Object) []problem {
 			"the references of a Pod can't be changed; put %s on a Deployment or other workload, and not on its pod template", naming.AnnotationFollow)}
 	case id.Kind == cluster.Secret && asksForCopies(object):
 		return []problem{problemf(reasonCannotDistribute,
-			"a Secret is never distributed, because whoever can label a namespace could then read it; generate it in each namespace, or put its public part in a ConfigMap")}
+			"a Secret is never distributed by the controller, because whoever can label a namespace could then read it; list its namespaces under distribute in its config, or put its public part in a ConfigMap")}
 	}
 	return nil
 }

@@ -63,9 +63,9 @@ func Run(ctx context.Context, config *rest.Config, sys system.System, o Options)
 
 	result := &Result{Written: o.Write, Changes: []Change{}, Unlisted: cluster.GapKinds(gaps)}
 	if len(gaps) > 0 {
-		advice := "get access, do without a kind with --ignore-kind, or look at one namespace with --namespace-only"
+		advice := "get access, skip a kind with --ignore-kind, or look at one namespace with --namespace-only"
 		if o.NamespaceOnly {
-			advice = "get access, or do without a kind with --ignore-kind"
+			advice = "get access, or skip a kind with --ignore-kind"
 		}
 		err = fmt.Errorf("%w, so nothing is deleted; %s", cluster.GapError(gaps), advice)
 	}

@@ -47,7 +47,7 @@ func (p *pass) sweep(ctx context.Context) error {
 	return errors.Join(errs...)
 }
 
-const stoppedEarly = "the pass stopped before its turn"
+const stoppedEarly = "the pass stopped before it reached this object"
 
 // backUp reads as many items whole as make a round, and returns them and the rest.
 func (p *pass) backUp(ctx context.Context, pending []*item) (round, rest []*item, err error) {

@@ -22,7 +22,7 @@ func CheckOrder(keys []string) error {
 	for i, earlier := range ordered {
 		for _, later := range ordered[i+1:] {
 			if compareKeys(earlier, later) > 0 {
-				return fmt.Errorf("kustomize prints the keys %s and %s in no fixed order, and sops opens only the sealed one; "+
+				return fmt.Errorf("kustomize prints the keys %s and %s in no fixed order, and sops can open the Secret only in the order in which it was sealed; "+
 					"put an underscore after each number inside a key", earlier, later)
 			}
 		}
