@@ -51,7 +51,7 @@ With --helm it manages Helm 4's post-renderer plugin "mintage" instead, under $H
 		Use: "install", Short: "Link this program into the plugin folder", Args: cobra.NoArgs,
 		RunE: either(func() error { return a.installPlugin(force) }, helmPlugin.install),
 	}
-	install.Flags().BoolVar(&force, "force", false, "move another program, such as lok8s's plugin, aside; remove puts it back")
+	install.Flags().BoolVar(&force, "force", false, "move another program that is in the way aside; remove puts it back")
 	cmd.AddCommand(install, &cobra.Command{
 		Use: "list", Short: "Show which links are in place", Args: cobra.NoArgs,
 		RunE: either(a.listPlugin, func(helmPlugin) error { return nil }),

@@ -25,7 +25,7 @@ func (c *storeCLI) initCommand() *cobra.Command {
 		Long: `Create a store in DIR, in Vault, or where the other commands look for one, and print the storeId
 line for the config. A config with that line fails against any other store.
 
-A store that exists keeps its values and its id; one without an id, such as lok8s's, gets one.`,
+A store that exists keeps its values and its id; one without an id gets one.`,
 		Example: `  mintage store init
   mintage store init ../secrets/prod --id shop-prod
   mintage store init vault://secret/shop/prod

@@ -119,7 +119,7 @@ var errorCases = []struct{ config, field, message string }{
 	{aSecret + "key: {a: dsa}", "key.a", "unknown value"},
 	{aSecret + "key: {a: {bits: 2047}}", "key.a.bits", "from 2,048 to the limit of 8,192"},
 	{aSecret + "key: {a: {bits: 8193}}", "key.a.bits", "limit of 8,192"},
-	{aSecret + "key: {a: {algorithm: ed25519, bits: 2048}}", "key.a.bits", "one size"},
+	{aSecret + "key: {a: {algorithm: ed25519, bits: 2048}}", "key.a.bits", "the same size"},
 	{aSecret + "htpasswd: {a: {password: {length: 73}}}", "htpasswd.a.password", "72 bytes"},
 	{aSecret + "htpasswd: {a: {password: {length: 37, chars: 'custom:aé'}}}", "htpasswd.a.password", "72 bytes"},
 	{aSecret + "htpasswd: {a: {password: " + strings.Repeat("x", 73) + "}}", "htpasswd.a.password", "72 bytes"},

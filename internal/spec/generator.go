@@ -147,7 +147,7 @@ default it checks these types under 'kubernetes.io/':
   ssh-auth               a value in the key ssh-privatekey
   service-account-token  the annotation kubernetes.io/service-account.name`),
 		optional("maxAge", duration(), func(g *draft) *time.Duration { return &g.MaxAge },
-			"How old the generator's stored values may get, such as 90d. 'mintage audit' lists older ones as due, and 'mintage mint --due' rotates them. No render does."),
+			"How old the generator's stored values may get, such as 90d. 'mintage audit' lists older ones as due, and 'mintage mint --due' rotates them. A render never rotates a value for its age."),
 		optional("rotate", entriesOf(rotation()), func(g *draft) *[]Rotation { return &g.Rotate },
 			rotateDoc),
 		optional("omit", listOf(listedKey()), func(g *draft) *[]Entry { return &g.Omit },

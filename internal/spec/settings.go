@@ -24,7 +24,9 @@ rewrite. 'mintage references' suggests rows for an operator.`),
 			`Who adds the hash suffix to names: 'self' for Mintage, or 'host' for kustomize. By default kustomize
 adds it when it runs Mintage as a generator, and Mintage adds it everywhere else.`),
 		optional("store", storeKind(), func(s *Settings) *string { return &s.Store },
-			"Where minted values are kept: 'folder' (the default), 'package' for a Store resource of the package, or vault://MOUNT/PATH for Vault or OpenBao, which 'mintage allow' must approve."),
+			`Where minted values are kept. The default is 'folder'. 'package' keeps them in a Store resource of
+the package. 'vault://MOUNT/PATH' keeps them in Vault or OpenBao, once 'mintage allow' has approved
+that path.`),
 		optional("storeId", text(notEmpty), func(s *Settings) *string { return &s.StoreID },
 			`The id that 'mintage store init' printed. A run against any other store fails, even if it needs no
 value. So a fresh clone, a CI checkout or another environment's store never mints a second set of
@@ -69,13 +71,14 @@ func recipients() shape[[]string] { return setOf(text(keys.CheckRecipient)) }
 func sealShape() shape[Seal] {
 	return objectOf(
 		optional("format", oneOf(FormatSOPS, FormatSealedSecrets), func(s *Seal) *string { return &s.Format },
-			"sops (the default) writes SOPS documents, which sops and Flux open. sealed-secrets writes SealedSecrets."),
+			"With 'sops' (the default), Mintage writes SOPS documents, which sops and Flux open. With 'sealed-secrets', it writes SealedSecrets."),
 		optional("recipients", recipients(), func(s *Seal) *[]string { return &s.Recipients },
-			"For sops: the age, plugin or SSH public keys that can open the Secrets."),
+			"For sops, the age, plugin or SSH public keys that can open the Secrets."),
 		optional("cert", text(checkCert), func(s *Seal) *string { return &s.Cert },
-			"For sealed-secrets: the file that holds what 'kubeseal --fetch-cert' prints, relative to the config. It may also be that text itself."),
+			"For sealed-secrets, the file that holds what 'kubeseal --fetch-cert' prints, relative to the config. It may also be that text itself."),
 		optional("scope", oneOf(ScopeStrict, ScopeNamespaceWide, ScopeClusterWide), func(s *Seal) *string { return &s.Scope },
-			"For sealed-secrets: strict (the default) ties the values to the name and the namespace, namespace-wide to the namespace, and cluster-wide to neither."),
+			`For sealed-secrets, what the values are tied to. 'strict' (the default) ties them to the name and
+the namespace, 'namespace-wide' to the namespace, and 'cluster-wide' to neither.`),
 	).then(func(v value, s *Seal) {
 		s.At, s.Format = v.at, cmp.Or(s.Format, FormatSOPS)
 		switch isSOPS := s.Format == FormatSOPS; {

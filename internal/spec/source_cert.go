@@ -92,12 +92,14 @@ func cert() shape[Cert] {
 		optional("hosts", setOf(host()), func(c *Cert) *[]string { return &c.Hosts },
 			"DNS names, wildcards, IP addresses, URIs such as spiffe://shop/api, and e-mail addresses. The Secret gets tls.key, and tls.crt with the chain of intermediate CAs but without the root."),
 		optional("caRef", pointer(caRef()), func(c *Cert) **Ref { return &c.CARef },
-			"name[/namespace] of the CA that signs it, in this run or in the store. With ca: true, that makes it an intermediate CA. Without caRef, mkcert's CA signs a certificate for hosts."),
-		optional("ca", boolean(), func(c *Cert) *bool { return &c.CA }, "Mint a CA. The Secret gets ca.crt, and the key stays in the store."),
-		optional("includeKey", boolean(), func(c *Cert) *bool { return &c.IncludeKey }, "With ca: true, the Secret also gets ca.key."),
-		optional("caRoot", boolean(), func(c *Cert) *bool { return &c.CARoot }, "The Secret gets the certificate of mkcert's CA as ca.crt."),
+			`The CA that signs the certificate, as 'name' or 'name/namespace'. It is in this run or in the store.
+With 'ca: true', this makes an intermediate CA. Without caRef, mkcert's CA signs a certificate for
+hosts.`),
+		optional("ca", boolean(), func(c *Cert) *bool { return &c.CA }, "With true, this mints a CA. The Secret gets ca.crt, and the key stays in the store."),
+		optional("includeKey", boolean(), func(c *Cert) *bool { return &c.IncludeKey }, "With true, the Secret of a CA also gets ca.key."),
+		optional("caRoot", boolean(), func(c *Cert) *bool { return &c.CARoot }, "With true, the Secret gets the certificate of mkcert's CA as ca.crt. It is read on every run, and not stored."),
 		optional("includeCA", boolean(), func(c *Cert) *bool { return &c.IncludeCA },
-			"The Secret also gets the root CA as ca.crt. While 'mintage store rotate-ca' replaces the root, that holds the old one and the new."),
+			"With true, the Secret also gets the root CA as ca.crt. While 'mintage store rotate-ca' replaces the root, that holds the old one and the new."),
 		optional("algorithm", orBlank(oneOf(RSA, ECDSA, Ed25519)), func(c *Cert) *string { return &c.Algorithm },
 			"The key's algorithm: rsa (the default, with 2,048 bits, or 3,072 for a CA), ecdsa (P-256) or ed25519, which browsers don't accept."),
 		optional("commonName", name, func(c *Cert) *string { return &c.CommonName },
@@ -109,9 +111,10 @@ func cert() shape[Cert] {
 		optional("duration", duration(), func(c *Cert) *time.Duration { return &c.Duration },
 			"How long it is valid, such as 90d, but never past the end of its issuer. The default is ten years for a CA. Otherwise it is 27 months or 825 days, whichever is less, since Apple's systems refuse a longer one."),
 		optional("renewBefore", duration(), func(c *Cert) *time.Duration { return &c.RenewBefore },
-			"How long before its end renders warn, and 'mintage mint --due' renews it for the same key. A CA is replaced by 'mintage store rotate-ca' instead. The default is 30 days, or a third of duration if that is less."),
+			"How long before its end the certificate is due. From then on renders warn, and 'mintage mint --due' renews it for the same key. A CA is replaced by 'mintage store rotate-ca' instead. The default is 30 days, or a third of duration if that is less."),
 		optional("maxPathLen", number("a count of levels", 1, 9), func(c *Cert) *int { return &c.MaxPathLen },
-			"With ca: true, how many levels of intermediate CAs may be below it. It always allows those of the same run, so this is needed only for intermediates that are rendered apart."),
+			`For a CA, how many levels of intermediate CAs may be below it. A CA always allows those of the same
+run, so you need this only for intermediates that are rendered separately.`),
 	).then(finishCert).named("cert")
 }
 

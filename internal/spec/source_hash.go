@@ -27,6 +27,8 @@ func hash() shape[Hash] {
 	return either(isScalar, of, objectOf(
 		required("of", of, whole[Hash], "The password: a KEY of this Secret, or a value of another as secretRef names it."),
 		optional("algorithm", orBlank(oneOf(Argon2id, Bcrypt, SCRAM)), func(h *Hash) *string { return &h.Algorithm },
-			"argon2id (the default) gives a PHC string, with 64 MiB, 3 passes and 4 lanes. bcrypt has cost 10, and takes at most 72 bytes. scram-sha-256 is PostgreSQL's form, and takes an ASCII password."),
+			`The algorithm. 'argon2id' (the default) gives a PHC string, with 64 MiB, 3 passes and 4 lanes.
+'bcrypt' has cost 10, and takes at most 72 bytes. 'scram-sha-256' is PostgreSQL's form, and takes an
+ASCII password.`),
 	)).then(func(_ value, h *Hash) { h.Algorithm = cmp.Or(h.Algorithm, Argon2id) }).named("hash")
 }

@@ -23,9 +23,9 @@ do.`
 func keystore() shape[Keystore] {
 	return objectOf(
 		optional("cert", pointer(caRef()), func(k *Keystore) **Ref { return &k.Cert },
-			"For a key store: name[/namespace] of the Secret whose tls.key and tls.crt it holds. Java gives the entry the alias 1."),
+			"The Secret whose tls.key and tls.crt a key store holds, as 'name' or 'name/namespace'. Java gives the entry the alias 1."),
 		optional("trust", caRefs(), func(k *Keystore) *[]Ref { return &k.Trust },
-			"For a trust store: name[/namespace] of each CA that it holds."),
+			"The CAs that a trust store holds, each as 'name' or 'name/namespace'."),
 		required("password", valueRef(), func(k *Keystore) *SecretRef { return &k.Password },
 			"The file's password: a KEY of this Secret, or a value of another as secretRef names it. Java takes only printable ASCII."),
 	).then(func(v value, k *Keystore) {

@@ -18,6 +18,9 @@ type Vault struct {
 
 func (v *Vault) Footprint() Footprint { return v.unstored().following() }
 
+const vaultDoc = `Fields of other secrets in Vault or OpenBao, as 'KEY: MOUNT/PATH#field' or a mapping. They are read
+on every run and never stored. 'mintage allow' must first approve their paths.`
+
 func vault() shape[Vault] {
 	short := parsed(func(s string, v *Vault) error {
 		if v.Path, v.Field, _ = strings.Cut(s, "#"); v.Field == "" {
@@ -31,7 +34,7 @@ func vault() shape[Vault] {
 		required("field", text(notEmpty), func(v *Vault) *string { return &v.Field },
 			"The field of the secret. One that is not a string is taken as its JSON."),
 		optional("version", number("a version of a secret", 1, math.MaxInt32), func(v *Vault) *int { return &v.Version },
-			"The version of the secret. Default: the newest."),
+			"The version of the secret. The default is the newest."),
 	)).named("vault")
 }
 

@@ -27,7 +27,8 @@ const about = `Keep provenance after a workload has moved on, raise Events for m
 ConfigMaps, Secrets and keys, point workloads at immutable copies of the config
 they follow, and copy ConfigMaps into namespaces.
 
-It serves every namespace unless --namespace names one. Secrets, distribution
+It serves every namespace unless --namespace names one, and even then it
+distributes to all. Secrets, distribution
 and collection are off until --secrets, --source-namespace and --gc turn them on.
 
 With --once it does every duty once and exits, with status 1 if something could
