@@ -2,6 +2,7 @@ package vault
 
 import (
 	"encoding/base64"
+	"fmt"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -209,4 +210,23 @@ func TestLeastPolicies(t *testing.T) {
 	const caKey = "_mintage/private/Secret.ca.default.ca.key"
 	equal(t, "the CA's key is private", strings.Contains(s.fields(caKey)["text"], "PRIVATE KEY"), true)
 	equal(t, "and withheld", strings.Contains(reader.Try("vault", "kv", "get", s.path+"/"+caKey).Stderr, "permission denied"), true)
+}
+
+func TestAKeyThatIsOmittedLaterIsWithheld(t *testing.T) {
+	const config = "secretGenerator: [{name: db, passwd: {minted: 32, kept: 32}, supplied: [typed, found], omit: [%s]}]\n"
+	s := newSite(t, fmt.Sprintf(config, "")).withStore()
+	s.put("default/db", `{"found": "there before"}`)
+	s.WithStdin("by hand").Run("mintage", "store", "set", "db", "typed")
+	before := s.Run("mintage", "render")
+	equal(t, "fields", len(s.fields("default/db")), 4)
+
+	s.configure(fmt.Sprintf(config, "minted, typed, found"))
+	s.fails("move it with `mintage mint", "render", "--frozen", "--strict")
+	s.Run("mintage", "mint", "--yes", "--strict")
+	equal(t, "fields", len(s.fields("default/db")), 1)
+	s.Run("mintage", "render", "--frozen", "--strict")
+
+	s.configure(fmt.Sprintf(config, ""))
+	equal(t, "output", s.Run("mintage", "render"), before)
+	equal(t, "fields", len(s.fields("default/db")), 4)
 }

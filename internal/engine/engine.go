@@ -41,6 +41,7 @@ func render(ctx context.Context, j job.Job, earlier parts, log *report.Log) *Pla
 	objects, tx := withStore(ctx, s, j.Preview, in, log, func(tx *store.Tx, log *report.Log) []*build.Object {
 		rotate(j.Rotations, in.Generators, s, tx, log)
 		values := resolve(ctx, in, caBundles, secrets, newWorld(j, in, s, tx, memory), log)
+		withhold(in, s, tx)
 		objects := build.Builder{Host: in.Host, HostHashes: settings.HostHashes, Values: values, Log: log}.Objects(in.Generators, in.Existing)
 		objects = build.Distribute(objects, in.Resources, in.Host, log)
 		build.Place(objects, in.Existing, index.Wants(), log)

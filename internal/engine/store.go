@@ -93,6 +93,22 @@ func findStore(j job.Job, in *input.Input, log *report.Log) (s *store.Store, rea
 	return store.InPackage(doc, about, options), about.NoPersist != ""
 }
 
+// withhold has a store in Vault keep each value where its generator now wants it.
+func withhold(in *input.Input, s *store.Store, tx *store.Tx) {
+	if !s.IsVault() {
+		return
+	}
+	var ids []store.ID
+	for _, g := range in.Generators {
+		for _, source := range g.All() {
+			for _, key := range source.Footprint().Stores {
+				ids = append(ids, store.ID{Name: g.Name, Namespace: g.Namespace, Key: key})
+			}
+		}
+	}
+	tx.Withhold(ids, in.Settings.Frozen)
+}
+
 // mintHint returns the command that mints what the run renders.
 func mintHint(j job.Job, in *input.Input) string {
 	words := []string{"mintage", "mint"}

@@ -153,14 +153,6 @@ func (o order) serve(id ID, e *entry, g *generation) (Value, error) {
 		}
 		o.tx.changes.note(id, ActionReturn, CauseInput)
 	}
-	if o.tx.vol.store.vault != nil && o.Mint != nil && e.Value != nil && e.Private != e.isPrivate() {
-		// The config has begun or ceased to withhold the value, so it moves.
-		if err := o.tx.mayWrite(e.String()); err != nil {
-			return Value{}, err
-		}
-		e.noteEdit()
-		e.place(e.Value, e.content)
-	}
 	e.selected = g
 	v, err := e.valueOf(id, g)
 	if err == nil && len(v.Bytes) == 0 && !o.AllowEmpty {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -169,6 +170,13 @@ func TestVaultKeepsPrivateAndBinaryValuesApart(t *testing.T) {
 	f.setField("default/tls", tlsKey.Key, nil)
 
 	f.IsPrivate = func(ID, string, bool) bool { return false }
+	tx, err := At(f.Options).Resolve(t.Context(), func(tx *Tx) {
+		_, _ = tx.Get(tlsKey)
+		tx.Withhold([]ID{tlsKey}, false)
+	})
+	if err = cmp.Or(err, tx.Commit(t.Context())); err != nil {
+		t.Fatal(err)
+	}
 	equal(t, "output", f.render(""), first)
 	f.checkIsPublished(first)
 }
