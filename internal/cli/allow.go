@@ -61,7 +61,7 @@ programs and files that the command goes on to use. Approvals are in the file mi
 			}
 			switch err := a.finish(&log); {
 			case revoke:
-				return errors.Join(a.revoke(approvals, folder, requests), err)
+				return errors.Join(gatekeeper{a}.revoke(approvals, folder, requests), err)
 			case err != nil && (kustomize.folder == "" || len(requests) == 0):
 				return err
 			case len(requests) == 0:
@@ -72,7 +72,7 @@ programs and files that the command goes on to use. Approvals are in the file mi
 				return nil
 			default:
 				// A component may not build alone, and its configs must still be approved.
-				return errors.Join(a.approve(approvals, folder, requests, yes), err)
+				return errors.Join(gatekeeper{a}.approve(approvals, folder, requests, yes), err)
 			}
 		},
 	}
@@ -84,7 +84,10 @@ programs and files that the command goes on to use. Approvals are in the file mi
 	return cmd
 }
 
-func (a *app) approve(approvals *allow.List, folder string, requests []allow.Request, yes bool) error {
+// gatekeeper gives and withdraws approvals.
+type gatekeeper struct{ app *app }
+
+func (g gatekeeper) approve(approvals *allow.List, folder string, requests []allow.Request, yes bool) error {
 	var unapproved []allow.Request
 	for _, r := range requests {
 		status := "approved before"
@@ -94,18 +97,18 @@ func (a *app) approve(approvals *allow.List, folder string, requests []allow.Req
 		if r.About != "" {
 			status += ", " + r.About
 		}
-		fmt.Fprintln(a.stdout, visible(fmt.Sprintf("%s (%s)", r.At, status)))
+		fmt.Fprintln(g.app.stdout, visible(fmt.Sprintf("%s (%s)", r.At, status)))
 		for line := range strings.Lines(r.Text) {
-			fmt.Fprintln(a.stdout, "  |", visible(strings.TrimSuffix(line, "\n")))
+			fmt.Fprintln(g.app.stdout, "  |", visible(strings.TrimSuffix(line, "\n")))
 		}
 	}
 	if len(unapproved) == 0 {
-		fmt.Fprintln(a.stdout, "nothing new to approve")
+		fmt.Fprintln(g.app.stdout, "nothing new to approve")
 		return nil
 	}
 	folders := strings.Join(foldersOf(folder, unapproved), " and ")
 	if !yes {
-		if err := a.askToApprove(folders); err != nil {
+		if err := g.askToApprove(folders); err != nil {
 			return err
 		}
 	}
@@ -114,7 +117,7 @@ func (a *app) approve(approvals *allow.List, folder string, requests []allow.Req
 			return err
 		}
 	}
-	fmt.Fprintf(a.stdout, "approved %d under %s\n", len(unapproved), folders)
+	fmt.Fprintf(g.app.stdout, "approved %d under %s\n", len(unapproved), folders)
 	return nil
 }
 
@@ -134,27 +137,27 @@ func foldersOf(named string, requests []allow.Request) (folders []string) {
 	return input.SortedSet(folders)
 }
 
-func (a *app) askToApprove(folder string) error {
-	if !a.stdinIsTerminal() {
+func (g gatekeeper) askToApprove(folder string) error {
+	if !g.app.stdinIsTerminal() {
 		return errors.New("nothing was approved, as there is no terminal to ask on; read what is listed as new, and run again with --yes")
 	}
-	fmt.Fprintf(a.stderr, "Let Mintage run or reach what is new, as you, whenever a config under %s is rendered? [y/N] ", folder)
-	answer, _ := bufio.NewReader(a.stdin).ReadString('\n')
+	fmt.Fprintf(g.app.stderr, "Let Mintage run or reach what is new, as you, whenever a config under %s is rendered? [y/N] ", folder)
+	answer, _ := bufio.NewReader(g.app.stdin).ReadString('\n')
 	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
 		return errors.New("nothing was approved")
 	}
 	return nil
 }
 
-func (a *app) revoke(approvals *allow.List, named string, requests []allow.Request) error {
+func (g gatekeeper) revoke(approvals *allow.List, named string, requests []allow.Request) error {
 	for _, folder := range input.SortedSet(append(foldersOf(named, requests), named)) {
 		revoked, above, err := approvals.Revoke(folder)
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(a.stdout, "revoked %d under %s\n", revoked, folder)
+		fmt.Fprintf(g.app.stdout, "revoked %d under %s\n", revoked, folder)
 		for _, wider := range above {
-			fmt.Fprintf(a.stderr, "warning: the approvals for %s still apply here; withdraw them with `mintage allow --revoke %s`\n", wider, shell.Word(wider))
+			fmt.Fprintf(g.app.stderr, "warning: the approvals for %s still apply here; withdraw them with `mintage allow --revoke %s`\n", wider, shell.Word(wider))
 		}
 	}
 	return nil

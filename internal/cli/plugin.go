@@ -49,21 +49,24 @@ With --helm it manages Helm 4's post-renderer plugin "mintage" instead, under $H
 	}
 	install := &cobra.Command{
 		Use: "install", Short: "Link this program into the plugin folder", Args: cobra.NoArgs,
-		RunE: either(func() error { return a.installPlugin(force) }, helmPlugin.install),
+		RunE: either(func() error { return kustomizePlugin{a}.installPlugin(force) }, helmPlugin.install),
 	}
 	install.Flags().BoolVar(&force, "force", false, "move another program that is in the way aside; remove puts it back")
 	cmd.AddCommand(install, &cobra.Command{
 		Use: "list", Short: "Show which links are in place", Args: cobra.NoArgs,
-		RunE: either(a.listPlugin, func(helmPlugin) error { return nil }),
+		RunE: either(kustomizePlugin{a}.listPlugin, func(helmPlugin) error { return nil }),
 	}, &cobra.Command{
 		Use: "remove", Short: "Remove the links to Mintage", Args: cobra.NoArgs,
-		RunE: either(a.removePlugin, helmPlugin.remove),
+		RunE: either(kustomizePlugin{a}.removePlugin, helmPlugin.remove),
 	})
 	return cmd
 }
 
-func (a *app) installPlugin(force bool) error {
-	links, self, err := a.pluginLinks()
+// kustomizePlugin manages the links by which kustomize finds Mintage as a legacy plugin.
+type kustomizePlugin struct{ app *app }
+
+func (k kustomizePlugin) installPlugin(force bool) error {
+	links, self, err := k.pluginLinks()
 	if err != nil {
 		return err
 	}
@@ -75,19 +78,19 @@ func (a *app) installPlugin(force bool) error {
 	if err := installLinks(links, self, os.Symlink); err != nil {
 		return err
 	}
-	return a.listPlugin()
+	return k.listPlugin()
 }
 
-func (a *app) listPlugin() error {
-	links, self, err := a.pluginLinks()
+func (k kustomizePlugin) listPlugin() error {
+	links, self, err := k.pluginLinks()
 	for _, link := range links {
-		fmt.Fprintf(a.stdout, "%-20s  %-18s  %-15s  %s\n", link.apiVersion, link.kind, link.state(self), link.path)
+		fmt.Fprintf(k.app.stdout, "%-20s  %-18s  %-15s  %s\n", link.apiVersion, link.kind, link.state(self), link.path)
 	}
 	return err
 }
 
-func (a *app) removePlugin() error {
-	links, self, err := a.pluginLinks()
+func (k kustomizePlugin) removePlugin() error {
+	links, self, err := k.pluginLinks()
 	if err != nil {
 		return err
 	}
@@ -102,23 +105,23 @@ func (a *app) removePlugin() error {
 			return err
 		}
 	}
-	return a.listPlugin()
+	return k.listPlugin()
 }
 
 // pluginLinks returns the links, and the program that they should lead to.
-func (a *app) pluginLinks() (links []pluginLink, self string, err error) {
-	home := a.sys.Getenv("KUSTOMIZE_PLUGIN_HOME")
+func (k kustomizePlugin) pluginLinks() (links []pluginLink, self string, err error) {
+	home := k.app.sys.Getenv("KUSTOMIZE_PLUGIN_HOME")
 	if home == "" {
-		config := a.sys.Getenv("XDG_CONFIG_HOME")
-		if config == "" && a.sys.Home() == "" {
+		config := k.app.sys.Getenv("XDG_CONFIG_HOME")
+		if config == "" && k.app.sys.Home() == "" {
 			return nil, "", errors.New("there is no home folder; set KUSTOMIZE_PLUGIN_HOME")
 		}
-		home = filepath.Join(cmp.Or(config, filepath.Join(a.sys.Home(), ".config")), "kustomize", "plugin")
+		home = filepath.Join(cmp.Or(config, filepath.Join(k.app.sys.Home(), ".config")), "kustomize", "plugin")
 	}
 	if self, err = os.Executable(); err != nil {
 		return nil, "", err
 	}
-	return linksUnder(a.sys.Abs(home), runtime.GOOS), self, nil
+	return linksUnder(k.app.sys.Abs(home), runtime.GOOS), self, nil
 }
 
 func linksUnder(home, system string) (links []pluginLink) {
