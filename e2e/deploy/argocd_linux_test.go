@@ -164,7 +164,7 @@ func TestArgoCDRunsThePlugin(t *testing.T) {
 			a.want("the hook's password", a.finishHook(), stored("shop"))
 			a.awaitSync("shop", commit)
 			secret = a.secretOf("deployment/web")
-			a.want("the workload's password", a.value(secret, "PASSWORD"), stored("shop"))
+			a.want("the workload's password", a.passwordIn(secret), stored("shop"))
 			return secret
 		}
 		first, password := deploy(), stored("shop")
@@ -172,16 +172,16 @@ func TestArgoCDRunsThePlugin(t *testing.T) {
 		if deploy() == first {
 			t.Error("the rotation kept the name")
 		}
-		a.want("the old generation's password", a.value(first, "PASSWORD"), password)
+		a.want("the old generation's password", a.passwordIn(first), password)
 
 		a.awaitSync("prod", overlay)
 		secret := a.secretOf("deployment/prod-web")
 		a.mentions(secret, "prod-db-")
-		a.want("the overlay's password", a.value(secret, "PASSWORD"), stored("prod"))
+		a.want("the overlay's password", a.passwordIn(secret), stored("prod"))
 
 		// Prune=false doesn't hold against deleting the application.
 		a.Run("kubectl", "patch", "-n", "argocd", "application", "shop", "--type=merge", "-p", `{"metadata": {"finalizers": ["resources-finalizer.argocd.argoproj.io"]}}`)
 		a.Run("kubectl", "delete", "-n", "argocd", "application", "shop", "--timeout=3m")
-		a.want("the old generation after deleting the application", a.value(first, "PASSWORD"), "")
+		a.want("the old generation after deleting the application", a.passwordIn(first), "")
 	})
 }

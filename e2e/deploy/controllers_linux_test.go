@@ -76,16 +76,16 @@ func TestFluxDeploysTheRecipe(t *testing.T) {
 			secret = s.field("helmrelease/shop", "{.spec.valuesFrom[0].name}")
 			s.mentions(secret, "db-")
 			stored := repo.WithEnv("MINTAGE_AGE_KEY_FILE="+s.Home+"/flux.key").Run("mintage", "store", "get", "db", "PASSWORD", "--root", "src")
-			s.want("the password", s.value(secret, "PASSWORD"), stored)
+			s.want("the password", s.passwordIn(secret), stored)
 			return secret
 		}
 		first := sync()
-		password := s.value(first, "PASSWORD")
+		password := s.passwordIn(first)
 		repo.WithEnv("MINTAGE_AGE_KEY_FILE="+s.Home+"/flux.key").Run("bash", "-euo", "pipefail", "-c", steps[2])
 		if sync() == first {
 			t.Error("the rotation kept the name")
 		}
-		s.want("the old generation's password", s.value(first, "PASSWORD"), password)
+		s.want("the old generation's password", s.passwordIn(first), password)
 	})
 }
 
@@ -137,22 +137,22 @@ func TestArgoCDDeploysCommittedSealedSecrets(t *testing.T) {
 			commit, stored := a.deploy("shop", ""), a.Run("mintage", "store", "get", "db", "PASSWORD", "--root", "src")
 			if hasHook {
 				a.await(stored, func() string {
-					return a.value(a.await("db-", func() string { return a.secretOf("job/migrate") }), "PASSWORD")
+					return a.passwordIn(a.await("db-", func() string { return a.secretOf("job/migrate") }))
 				})
 				a.want("the hook's password", a.finishHook(), stored)
 			}
 			a.awaitSync("shop", commit)
 			secret = a.secretOf("deployment/web")
-			a.await(stored, func() string { return a.value(secret, "PASSWORD") })
+			a.await(stored, func() string { return a.passwordIn(secret) })
 			return secret
 		}
 		first := deploy(config, false)
-		password := a.value(first, "PASSWORD")
+		password := a.passwordIn(first)
 		if deploy(config+rotation, false) == first {
 			t.Error("the rotation kept the name")
 		}
 		a.Write("src/hook.yaml", preSyncJob)
 		deploy(config+strings.Replace(rotation, "next", "third", 1), true)
-		a.want("the old generation's password", a.value(first, "PASSWORD"), password)
+		a.want("the old generation's password", a.passwordIn(first), password)
 	})
 }

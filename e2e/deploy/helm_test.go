@@ -69,7 +69,7 @@ func TestHelmInstallsRotatesAndRollsBack(t *testing.T) {
 		r.useCluster()
 		r.Run(r.program, r.args("install")...) // the chart's one namespace is taken for the release's
 		first, password := r.secretOf("deployment/web"), r.stored()
-		r.want("the password", r.value(first, "PASSWORD"), password)
+		r.want("the password", r.passwordIn(first), password)
 		r.want("the other workload's Secret", r.secretOf("deployment/api"), first)
 
 		template := r.field("deployment/web", "{.spec.template}")
@@ -79,20 +79,20 @@ func TestHelmInstallsRotatesAndRollsBack(t *testing.T) {
 		r.Write("mintage.yaml", config+rotation)
 		r.Run(r.program, r.args("upgrade")...)
 		second := r.secretOf("deployment/web")
-		r.want("the new password", r.value(second, "PASSWORD"), r.stored())
-		if kept := r.value(first, "PASSWORD") == password; second == first || kept != r.isHelm4() {
+		r.want("the new password", r.passwordIn(second), r.stored())
+		if kept := r.passwordIn(first) == password; second == first || kept != r.isHelm4() {
 			r.t.Fatalf("%s follows %s, and that was kept: %t", second, first, kept)
 		}
 
 		r.Run(r.program, "rollback", "shop")
 		r.want("the Secret after a rollback", r.secretOf("deployment/web"), first)
-		r.want("its password", r.value(first, "PASSWORD"), password)
+		r.want("its password", r.passwordIn(first), password)
 
 		// gc keeps what a revision names, until it is told to keep no history.
 		gc := []string{"gc", "--grace", "0s", "--orphans", "--settle", "0s", "--yes"}
 		r.Run("kubectl-mintage", gc...)
 		if r.isHelm4() {
-			r.want("the generation of revision 3", r.value(second, "PASSWORD"), r.stored())
+			r.want("the generation of revision 3", r.passwordIn(second), r.stored())
 		}
 		r.Run("kubectl-mintage", append(gc, "--history", "0")...)
 		r.want("the Secrets after gc", r.field("secrets", "{.items[*].metadata.name}", "-l", "mintage.dev/generated"), first)
@@ -153,7 +153,7 @@ func TestHelm4sHookFindsItsSecret(t *testing.T) {
 			t.Fatalf("%v\n%s", err, &output)
 		}
 		r.want("the hook's password", seen, r.stored())
-		r.want("the workload's password", r.value(r.secretOf("deployment/web"), "PASSWORD"), seen)
+		r.want("the workload's password", r.passwordIn(r.secretOf("deployment/web")), seen)
 	}
 }
 

@@ -35,9 +35,9 @@ func (s *site) field(object, path string, flags ...string) string {
 	return s.Run("kubectl", append([]string{"get", object, "--ignore-not-found", "-o", "jsonpath=" + path}, flags...)...)
 }
 
-func (s *site) value(secret, key string) string {
+func (s *site) passwordIn(secret string) string {
 	s.t.Helper()
-	value, _ := base64.StdEncoding.DecodeString(s.field("secret/"+secret, "{.data."+key+"}"))
+	value, _ := base64.StdEncoding.DecodeString(s.field("secret/"+secret, "{.data.PASSWORD}"))
 	return string(value)
 }
 
@@ -90,7 +90,7 @@ func (s *site) finishHook() (password string) {
 	pod := "pod/" + s.await("", func() string {
 		return s.field("pods", "{.items[*].metadata.name}", "-l", "role=hook", "--field-selector", "status.phase=Pending")
 	})
-	password = s.value(s.secretOf(pod), "PASSWORD")
+	password = s.passwordIn(s.secretOf(pod))
 	s.Run("kubectl", "patch", pod, "--subresource=status", "--type=merge", "-p", `{"status": {"phase": "Succeeded"}}`)
 	return password
 }
