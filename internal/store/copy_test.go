@@ -57,7 +57,7 @@ func TestCopyKeepsValuesWhoseNamesAreUnclear(t *testing.T) {
 	equal(t, "long", to.field(long), from.get(long))
 
 	to.IsPrivate = func(ID, string, bool) bool { return false }
-	check(t, to.mint(dotted))
+	to.withhold(dotted)
 	equal(t, "the field, once a run has named it", to.field(dotted), "found")
 }
 

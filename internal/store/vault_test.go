@@ -1,7 +1,7 @@
 package store
 
 import (
-	"cmp"
+	"context"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -150,6 +150,16 @@ func (f fixture) checkIsPublished(out stack) {
 	equal(f.t, "unfinished", len(f.snapshot().view.Pending()), 0)
 }
 
+// withhold is a run that uses a value, and moves it to where IsPrivate wants it.
+func (f *fixture) withhold(id ID) {
+	tx, err := At(f.Options).Resolve(context.Background(), func(tx *Tx) {
+		_, _ = tx.Get(id)
+		tx.Withhold([]ID{id}, false)
+	})
+	check(f.t, err)
+	check(f.t, tx.Commit(context.Background()))
+}
+
 func TestVaultKeepsPrivateAndBinaryValuesApart(t *testing.T) {
 	f := newVaultFixture(t)
 	f.IsPrivate = func(id ID, _ string, _ bool) bool { return id == tlsKey.Normal() }
@@ -170,13 +180,7 @@ func TestVaultKeepsPrivateAndBinaryValuesApart(t *testing.T) {
 	f.setField("default/tls", tlsKey.Key, nil)
 
 	f.IsPrivate = func(ID, string, bool) bool { return false }
-	tx, err := At(f.Options).Resolve(t.Context(), func(tx *Tx) {
-		_, _ = tx.Get(tlsKey)
-		tx.Withhold([]ID{tlsKey}, false)
-	})
-	if err = cmp.Or(err, tx.Commit(t.Context())); err != nil {
-		t.Fatal(err)
-	}
+	f.withhold(tlsKey)
 	equal(t, "output", f.render(""), first)
 	f.checkIsPublished(first)
 }
