@@ -148,7 +148,7 @@ func TestAPreviewNamesTheFinalObjects(t *testing.T) {
 	for _, o := range plan.Objects {
 		got = append(got, fmt.Sprint(o.Resource, o.Keys))
 	}
-	if want := []string{"Secret shop/p-db [P Q]", "Secret shop/p-one [P]"}; !reflect.DeepEqual(got, want) {
+	if want := []string{"Secret shop/p-db [COPY P Q]", "Secret shop/p-one [P]"}; !reflect.DeepEqual(got, want) {
 		t.Errorf("got the objects %q, want %q", got, want)
 	}
 	if len(plan.Values) != 3 {
