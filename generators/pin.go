@@ -46,7 +46,7 @@ func pinEntry(*spec.Pin) entry {
 // errNotPinned keeps a render from taking a first value, since it can't know
 // whether a release already runs with another.
 func (t *task) errNotPinned() error {
-	return fmt.Errorf("%s is pinned, and the store has no value for it; %s; for a new release, take this draw with %s",
+	return fmt.Errorf("%s is pinned, and the store has no value for it; %s; for a new release, store the value that the chart has just drawn with %s",
 		t.id(t.Key()), t.importFirst(), t.Store.MintHint())
 }
 

@@ -27,7 +27,7 @@ print, because Argo CD would then prune the whole application.`,
 	cmd.Args = cobra.NoArgs
 	t.adjust = func(j *job.Job) {
 		j.Host, j.Strict, j.Frozen = host.ArgoCD, true, true
-		j.WhyStrict = "Argo CD would hide these warnings; mend them"
+		j.WhyStrict = "Argo CD would hide these warnings; fix what they report"
 		j.Target = []string{cmp.Or(a.sys.Getenv("ARGOCD_APP_SOURCE_PATH"), ".")}
 		if t.isKustomization() {
 			j.Target = append([]string{"-k"}, j.Target...)

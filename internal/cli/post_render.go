@@ -50,7 +50,7 @@ otherwise to the terminal. Where neither can be reached, a warning fails the run
 			}
 		}
 		if a.isUnheard && !t.job.Strict {
-			t.job.Strict, t.job.WhyStrict = true, "Helm would hide these warnings, and there is no terminal to show them on; mend them"
+			t.job.Strict, t.job.WhyStrict = true, "Helm would hide these warnings, and there is no terminal to show them on; fix what they report"
 		}
 		return a.renderTarget(cmd.Context(), t, []string{"-"})
 	}

@@ -63,7 +63,7 @@ func (r rewriter) schedule() {
 		switch own := slotOf(o.Item, r.Order); {
 		case len(hooks) > 0 && r.Order == host.ByHelm:
 			// Made a hook under its own name, it would be deleted as having left the release.
-			r.log.Errorf(o.At, "the hook %s runs before %s exists, and it can't be given a copy; drop seal and hashing from the config, "+
+			r.log.Errorf(o.At, "the hook %s runs before %s exists, and it can't be given a copy; remove the fields seal and hashing from the config, "+
 				"or give the hook a generator of its own with the annotation %s", hooks[0].Name, o, helmHook)
 		case len(hooks) > 0:
 			makeEarly(o.Item, r.firstRank(hooks), r.Order)

@@ -69,8 +69,7 @@ render keeps the stored certificate and warns, and 'mintage mint' issues it agai
 		listRow("keystore", secretsOnly, noShorthand, entriesOf(lazy(keystore)), func(s *Sources) *[]Keystore { return &s.Keystore }, keystoreDoc),
 		singleRow("registry", secretsOnly, noShorthand, lazy(registry), func(s *Sources) **Registry { return &s.Registry }, registryDoc),
 		listRow("compose", bothKinds, keyed, uncut(entriesOf(lazy(composed))), func(s *Sources) *[]Compose { return &s.Compose }, composeDoc),
-		listRow("pin", secretsOnly, listed, listOf(pin()), func(s *Sources) *[]Pin { return &s.Pin },
-			"A list of keys of the input's Secret that a chart draws at random. It needs 'behavior: merge'. The store keeps each value, and every run puts it back. Only 'mintage mint' or 'mintage store import' takes the first value. A rotation takes the chart's next draw, and fails if that is the same bytes. In pod templates that use the Secret, 'checksum/' annotations are replaced with hashes of all the ConfigMaps and Secrets that those Pods use."),
+		listRow("pin", secretsOnly, listed, listOf(pin()), func(s *Sources) *[]Pin { return &s.Pin }, pinDoc),
 	}
 })
 
