@@ -138,7 +138,7 @@ func (c *storeCLI) printOutcome(verb string, outcome store.Outcome) {
 	c.printEntries(verb, outcome.Changed)
 	c.printEntries("restored", outcome.Revived)
 	for _, id := range outcome.TookToken {
-		fmt.Fprintf(c.stderr, "%s took the rotate token that its config has now, so the next render will not rotate it.\n", id)
+		fmt.Fprintf(c.stderr, "%s took the rotate token that its config has now, so that rotation counts as done, and the next render keeps the value.\n", id)
 	}
 	for _, id := range outcome.Retired {
 		fmt.Fprintf(c.stdout, "retired %s, which was made from the old value\n", id)
