@@ -57,6 +57,9 @@ func (b *budget) bounded(name string, function any) any {
 		for _, arg := range args {
 			pay(sizeOf(arg, maxValue))
 		}
+		if spellsOutNothing(name, args) {
+			panic(errNoValue)
+		}
 		pay(growth(name, args))
 		if f.Type().IsVariadic() {
 			results = f.CallSlice(args)

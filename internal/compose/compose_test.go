@@ -62,6 +62,9 @@ func TestErrorsNameTheCauseAndNoValue(t *testing.T) {
 	for text, want := range map[string]string{
 		"\n{{ .domian }}":                          "line 2 of the template: there is no variable domian",
 		`{{ index . "absent" }}`:                   "no value to print",
+		`{{ index . "absent" | urlquery }}`:        "no value to print",
+		`{{ index . "absent" | printf "%s" }}`:     "no value to print",
+		`{{ index . "absent" | toString }}`:        "no value to print",
 		`{{ secret "typo" }}`:                      "typo is absent",
 		`{{ file (print .domain ".ini") }}`:        "a.test.ini is absent",
 		`{{ secret ` + s + ` }}`:                   "secret failed for a name that the template computed",

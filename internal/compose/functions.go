@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -91,10 +92,23 @@ func (r *run) functions() template.FuncMap {
 	return functions
 }
 
+var errNoValue = told{errors.New("there is no value to print; set the variable, or give it a default")}
+
+// spellsOutNothing reports whether a call would turn a missing value into words such as "<nil>".
+func spellsOutNothing(function string, args []reflect.Value) bool {
+	switch function {
+	case "print", "printf", "println", "html", "js", "urlquery":
+		return slices.Contains(args[len(args)-1].Interface().([]any), nil) //nolint:forcetypeassert // they are variadic
+	case "toString":
+		return args[0].IsNil()
+	}
+	return false
+}
+
 // printable keeps the words "<no value>" out of the output.
 func printable(value any) (any, error) {
 	if value == nil {
-		return nil, told{errors.New("there is no value to print; set the variable, or give it a default")}
+		return nil, errNoValue
 	}
 	return value, nil
 }
