@@ -66,3 +66,39 @@ func TestInjectCAUnderKptWaitsForTheConfigOfTheCA(t *testing.T) {
 	s.In("pkg").Run("kpt", "fn", "render", "--allow-exec")
 	s.mustInject(s.Read("pkg/hooks.yaml"), 1)
 }
+
+// overlay makes pkg the base of a kustomization in the folder above, which has no store.
+func (s site) overlay(hooks string) {
+	s.Write("pkg/hooks.yaml", hooks)
+	s.Write("pkg/kustomization.yaml", "{resources: [hooks.yaml], generators: [mintage.yaml]}")
+	s.Write("prod/kustomization.yaml", "{resources: [../pkg], namePrefix: eu-}")
+}
+
+func TestInjectCAFindsTheCAOfABase(t *testing.T) {
+	s := newSite(t, pki)
+	s.overlay(webhook)
+	s.mustInject(s.mintage(0, "render", "--strict", "-k", "../prod"), 1)
+
+	// The store still has a root in "default", which no config declares.
+	s.edit("namespace: pki", "namespace: default")
+	s.mintage(0, "mint", "--yes", "-k", ".")
+	s.edit("namespace: default", "namespace: pki")
+	s.mustInject(s.mintage(0, "render", "-k", "."), 1)
+
+	s.Write("prod/own.yaml", "{apiVersion: mintage.dev/v1, kind: SecretGenerator, metadata: {name: root, namespace: other}, cert: {ca: true, algorithm: ecdsa}}")
+	s.Write("prod/kustomization.yaml", "{resources: [../pkg], generators: [own.yaml]}")
+	s.store("init", "--root", "../prod")
+	s.mentions(s.mintage(1, "render", "-k", "../prod"), "several CAs named root")
+}
+
+func TestInjectCAKeepsOnlyABundleThatMintageHasFilled(t *testing.T) {
+	s := newSite(t, pki)
+	s.overlay(webhook)
+	filled := s.In("pkg").Run("mintage", "render", "-k", ".")
+	s.mustInject(s.In("prod").WithStdin(filled).Run("mintage", "render", "--strict", "-"), 1)
+
+	mistyped := strings.Replace(filled, "inject-ca: root", "inject-ca: rot", 1)
+	s.mentions(s.In("pkg").WithStdin(mistyped).Try("mintage", "render", "-").Stderr, "there is no CA rot/default")
+	s.overlay(mistyped[strings.Index(mistyped, "apiVersion: admissionregistration"):])
+	s.mentions(s.mintage(1, "render", "-k", "."), "there is no CA rot/default")
+}

@@ -33,14 +33,15 @@ func render(ctx context.Context, j job.Job, earlier parts, log *report.Log) *Pla
 	}
 	settings, secrets := in.Settings, seal.SecretsOf(in.Generators, in.Files)
 	index := link.NewIndex(in.Resources, settings.References)
-	caBundles := inject.Find(in, log)
+	caBundles := inject.Find(in, earlier.cas(), log)
 	s, readOnly := findStore(j, in, log)
 	memory := earlier.nextMemory()
 
 	// These stages edit no resource, since they run again if they must store something.
+	var values build.Values
 	objects, tx := withStore(ctx, s, j.Preview, in, log, func(tx *store.Tx, log *report.Log) []*build.Object {
 		rotate(j.Rotations, in.Generators, s, tx, log)
-		values := resolve(ctx, in, caBundles, secrets, newWorld(j, in, s, tx, memory), log)
+		values = resolve(ctx, in, caBundles, secrets, newWorld(j, in, s, tx, memory), log)
 		withhold(in, s, tx)
 		objects := build.Builder{Host: in.Host, HostHashes: settings.HostHashes, Values: values, Log: log}.Objects(in.Generators, in.Existing)
 		objects = build.Distribute(objects, in.Resources, in.Host, log)
@@ -64,7 +65,7 @@ func render(ctx context.Context, j job.Job, earlier parts, log *report.Log) *Pla
 	refuseRepeats(resources, in.Host, log)
 
 	plan := newPlan(j, in, s, tx, memory, log)
-	plan.Items, plan.Sealed = output(resources, in.Host), sealedValues(objects)
+	plan.Items, plan.Sealed, plan.cas = output(resources, in.Host), sealedValues(objects), inject.Declared(in.Generators, values.Of)
 	plan.Objects = objectChanges(append(earlier.valuesIn(s), plan.Values...), named)
 	if j.Audit {
 		plan.Declared = declare(ctx, in, s, named, log)

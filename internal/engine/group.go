@@ -11,6 +11,7 @@ import (
 
 	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/build"
+	"mintage.dev/mintage/internal/inject"
 	"mintage.dev/mintage/internal/job"
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/report"
@@ -39,6 +40,13 @@ func (earlier parts) nextMemory() *generators.Memory {
 		return new(generators.Memory)
 	}
 	return earlier[len(earlier)-1].memory.Next()
+}
+
+func (earlier parts) cas() (all []inject.CA) {
+	for _, part := range earlier {
+		all = append(all, part.cas...)
+	}
+	return all
 }
 
 // valuesIn returns what the runs have changed in a store. A later run finds it
@@ -88,7 +96,7 @@ func (g *Group) Outdated() (store.ID, bool) {
 // Repeat prepares for all the runs to come again, and see what they have changed.
 func (g *Group) Repeat() {
 	for _, part := range g.parts {
-		part.Declared = nil
+		part.Declared, part.cas = nil, nil
 	}
 	g.first = len(g.parts)
 }

@@ -11,6 +11,7 @@ import (
 
 	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/build"
+	"mintage.dev/mintage/internal/inject"
 	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/job"
 	"mintage.dev/mintage/internal/refs"
@@ -42,6 +43,7 @@ type Plan struct {
 	tx        *store.Tx
 	batch     *store.Batch
 	minted    []store.ID
+	cas       []inject.CA
 	usedVars  []string
 	renames   renameCheck
 	isStrict  bool

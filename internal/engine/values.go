@@ -40,7 +40,9 @@ func resolve(ctx context.Context, in *input.Input, caBundles []*inject.Target, s
 		}
 	}
 	for _, target := range caBundles {
-		target.Bundle = resolver.CABundle(target.CA, target.At, target.Optional)
+		if target.Bundle = target.Known; target.Bundle == nil {
+			target.Bundle = resolver.CABundle(target.CA, target.At, target.Optional)
+		}
 	}
 	reused.WarnOfUnchecked(all, log)
 	return build.Values{Of: values, Sealed: reused, Failed: log.Failed() || world.Store.Repeating() || world.Store.Err() != nil}

@@ -22,9 +22,12 @@ type Target struct {
 	At report.Place
 	// Optional says that an earlier run has filled it, perhaps from another store.
 	Optional bool
+	// Known is the CA's bundle, if an earlier run of the build has read it.
+	Known []byte
 	// Bundle is for the caller to set. While it is nil, Fill does nothing.
 	Bundle []byte
 
+	res    *input.Resource
 	fields []field
 }
 
@@ -34,13 +37,13 @@ type field struct {
 	path []string
 }
 
-// Find returns the resources that this run is to fill.
-func Find(in *input.Input, log *report.Log) (targets []*Target) {
+// Find returns the resources that this run is to fill, given the CAs of the build's earlier runs.
+func Find(in *input.Input, earlier []CA, log *report.Log) (targets []*Target) {
 	for _, res := range in.Resources {
 		if !res.IsLive() || res.Field("metadata", "annotations", naming.AnnotationInjectCA) == nil {
 			continue
 		}
-		t := &Target{At: res.AtField("metadata").Child("annotations").Child(naming.AnnotationInjectCA), fields: fieldsOf(res)}
+		t := &Target{At: res.AtField("metadata").Child("annotations").Child(naming.AnnotationInjectCA), res: res, fields: fieldsOf(res)}
 		ca, err := spec.ParseRef(res.Annotation(naming.AnnotationInjectCA))
 		if err != nil {
 			log.Errorf(t.At, "%v", err)
@@ -57,10 +60,25 @@ func Find(in *input.Input, log *report.Log) (targets []*Target) {
 		if t.CA = ca; ca.Namespace == "" && len(own) == 1 {
 			t.CA.Namespace = own[0]
 		}
-		t.Optional = len(own) == 0 && (in.Host.IsMidBuild || in.Host.MayFollowBuild) && !slices.ContainsFunc(t.fields, field.isEmpty)
+		if len(own) == 0 {
+			t.Optional = (in.Host.IsMidBuild || in.Host.MayFollowBuild) && t.wasFilled()
+			if known, err := among(earlier, ca); err != nil {
+				if !t.Optional {
+					log.Errorf(t.At, "%v", err)
+				}
+				continue
+			} else if known != nil {
+				t.CA, t.Known = known.Ref, known.Bundle
+			}
+		}
 		targets = append(targets, t)
 	}
 	return targets
+}
+
+// wasFilled tells an earlier run's work from a certificate that the manifest came with.
+func (t *Target) wasFilled() bool {
+	return t.res.Annotation(naming.AnnotationInjectedCA) == t.res.Annotation(naming.AnnotationInjectCA) && !slices.ContainsFunc(t.fields, field.isEmpty)
 }
 
 func fieldsOf(res *input.Resource) (fields []field) {
@@ -119,10 +137,12 @@ func isDeclaredApart(ca spec.Ref, in *input.Input) bool {
 // Fill writes each bundle into its resource.
 func Fill(targets []*Target) {
 	for _, t := range targets {
-		for _, f := range t.fields {
-			if t.Bundle != nil {
-				node.SetText(f.in, base64.StdEncoding.EncodeToString(t.Bundle), f.path...)
-			}
+		if t.Bundle == nil {
+			continue
 		}
+		for _, f := range t.fields {
+			node.SetText(f.in, base64.StdEncoding.EncodeToString(t.Bundle), f.path...)
+		}
+		t.res.SetAnnotation(naming.AnnotationInjectedCA, t.res.Annotation(naming.AnnotationInjectCA))
 	}
 }

@@ -22,6 +22,8 @@ const (
 	AnnotationHashName = "mintage.dev/hash-name"
 	// AnnotationInjectCA names the CA that fills an object's caBundle.
 	AnnotationInjectCA = "mintage.dev/inject-ca"
+	// AnnotationInjectedCA repeats AnnotationInjectCA once a run has filled caBundle.
+	AnnotationInjectedCA = "mintage.dev/injected-ca"
 	// AnnotationSkipReferences exempts an object's references from rewriting.
 	AnnotationSkipReferences = "mintage.dev/skip-references"
 	// AnnotationNeedsHash asks kustomize, or us, to name an object after its content.

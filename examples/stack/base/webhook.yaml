@@ -10,5 +10,7 @@ webhooks:
     sideEffects: None
     clientConfig:
       url: https://api.shop.example.com/validate
+      # This is no base64, so the API server refuses a build in which Mintage has not replaced it.
+      caBundle: mintage-fills-this
     rules:
       - {apiGroups: [shop.example.com], apiVersions: [v1], operations: [CREATE], resources: [orders]}
