@@ -31,7 +31,8 @@ func (c *storeCLI) importCommand() *cobra.Command {
 		Short: "Adopt the values of Secret manifests",
 		Long: `Store every key of the Secrets in a file, under a folder or on standard input, so that a
 generator of the same name uses them and mints nothing. A hash suffix is dropped from the name.
-The values count as being as old as their Secret.
+The values count as being as old as their Secret. Keys that a config under the root makes from
+other values at every run, such as those of compose and keystore, are left out.
 
 Files that are encrypted with SOPS are opened by running sops. One that holds keys and values in
 place of a Secret, such as a .env file, needs --as.
@@ -66,6 +67,7 @@ now, so that the next run keeps the value. --token names another, as for a confi
 				return err
 			}
 			values, lost := recovery.Complete(values, configs.all)
+			values, computed := recovery.WithoutComputed(values, configs.all)
 			c.noteConfigTokens(values, configs)
 			var outcome store.Outcome
 			var setCommand func(store.ID) string
@@ -85,6 +87,9 @@ now, so that the next run keeps the value. --token names another, as for a confi
 				}
 			}
 			c.printOutcome("imported", outcome)
+			for _, id := range computed {
+				fmt.Fprintf(c.stdout, "left out %s, which its config makes from other values\n", id)
+			}
 			for _, id := range lost {
 				c.warn(id.String() + " was never in the cluster, so it was not imported; a render fails until you store it with " + setCommand(id) + `, or "mintage mint" makes a new one`)
 			}

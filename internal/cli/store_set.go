@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"mintage.dev/mintage/internal/rollover"
 	"mintage.dev/mintage/internal/store"
 )
 
@@ -49,8 +50,11 @@ The old value is kept for "restore". Whatever was composed from it or signed by 
 			given := []store.Given{{ID: id, Bytes: value, Token: token}}
 			c.noteConfigTokens(given, c.stores.configs().configsOfRoot(cmd.Context()))
 			var outcome store.Outcome
+			var resumed []store.ID
 			err = c.change(cmd.Context(), func(ed *store.Editor) (err error) {
-				outcome, err = ed.Set(given[0])
+				if outcome, err = ed.Set(given[0]); err == nil {
+					resumed, err = rollover.Resume(ed, outcome.Changed)
+				}
 				return err
 			})
 			if err != nil {
@@ -63,6 +67,10 @@ The old value is kept for "restore". Whatever was composed from it or signed by 
 				fmt.Fprintln(c.stdout, "unchanged", id)
 			}
 			c.printOutcome("set", outcome)
+			for _, ca := range resumed {
+				fmt.Fprintf(c.stdout, "This is the new key of a replacement, which goes on from the step sign. "+
+					"Once no Pod uses an old certificate, finish with rotate-ca %s/%s --step retire.\n", ca.Name, ca.Normal().Namespace)
+			}
 			return nil
 		},
 	}

@@ -81,6 +81,36 @@ func Complete(values []store.Given, configs []*spec.Config) (all []store.Given, 
 	return values, neverHeld
 }
 
+// WithoutComputed takes out the values that the configs make anew at every run. A copy
+// in the store would stay behind when their inputs change, and a leaf's ca.crt would pass for a CA.
+func WithoutComputed(values []store.Given, configs []*spec.Config) (kept []store.Given, computed []store.ID) {
+	isComputed, isStored := map[store.ID]bool{}, map[store.ID]bool{}
+	for _, c := range configs {
+		for _, g := range input.Filter(c.Generators, func(g *spec.Generator) bool { return g.Kind == spec.KindSecret }) {
+			for _, source := range g.All() {
+				f := source.Footprint()
+				for _, key := range f.Stores {
+					isStored[entryOf(g, key)] = true
+				}
+				switch source.(type) {
+				case *spec.Compose, *spec.Keystore, *spec.Registry, *spec.Cert, *spec.PrivateKey:
+					for _, output := range f.Gives {
+						isComputed[entryOf(g, output.Key)] = true
+					}
+				}
+			}
+		}
+	}
+	for _, value := range values {
+		if id := value.Normal(); isComputed[id] && !isStored[id] {
+			computed = append(computed, id)
+		} else {
+			kept = append(kept, value)
+		}
+	}
+	return kept, computed
+}
+
 // hiddenEntries returns a generator's entries that its Secret leaves out.
 func hiddenEntries(g *spec.Generator, given map[store.ID]store.Given) (ids []store.ID) {
 	for _, source := range g.All() {

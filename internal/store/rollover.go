@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -162,6 +163,39 @@ func (r Rollovers) Stage(leader ID, s Successor) error {
 	return nil
 }
 
+// IsImported reports whether an entry's value came from a Secret.
+func (r Rollovers) IsImported(id ID) bool {
+	e, err := r.ed.entries.get(id)
+	return err == nil && e.Value != nil && e.Value.Source == string(byImport)
+}
+
+// Resumption is a CA whose Secret held the certificates of both the old CA and the new.
+type Resumption struct {
+	IDs      []ID // its certificate's, and then its key's
+	Old, New []byte
+	// Name is the same for all CAs that are replaced together.
+	Name  string
+	Leads bool
+}
+
+// Resume puts a CA at the step "sign", without the old CA's key.
+func (r Rollovers) Resume(ca Resumption) error {
+	e, err := r.ed.entries.get(ca.IDs[0])
+	if err != nil {
+		return err
+	}
+	old := e.newGeneration(e.Value.Source, e.latestToken())
+	for _, id := range ca.IDs {
+		old.Group = append(old.Group, id.Key)
+	}
+	e.Earlier = append(e.Earlier, old)
+	if err := errors.Join(e.put(old, ca.Old), e.put(e.Value, ca.New)); err != nil {
+		return err
+	}
+	e.setBeside(old, StepSign, rollover{ID: ca.Name, Leads: ca.Leads})
+	return nil
+}
+
 // Take moves a CA, and all that are replaced with it, one step forward or back.
 func (r Rollovers) Take(id ID, step Step) (Outcome, error) {
 	_, members, err := r.members(id)
@@ -176,6 +210,11 @@ func (r Rollovers) Take(id ID, step Step) (Outcome, error) {
 			return Outcome{}, fmt.Errorf("the earlier value of %s was purged; only Git or a backup can still have it", e.ID)
 		}
 		if step != "" && (step == StepTrust) != (other.step() == StepTrust) { // the two change places
+			for _, key := range other.Group {
+				if part := (ID{Name: e.Name, Namespace: e.Namespace, Key: key}); !slices.Contains(idsOf(members), part) {
+					return Outcome{}, fmt.Errorf("the old CA can't sign again, since its %s was lost; finish with --step retire", part)
+				}
+			}
 			if step == StepSign {
 				other.Created = r.ed.vol.now // so that it renews all certificates of unknown making that are older
 			}
