@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"mintage.dev/mintage/internal/display"
 	"mintage.dev/mintage/internal/engine"
@@ -24,6 +25,8 @@ type entry struct {
 	objects []review.Holder
 	// values are its entries in the store, unless an earlier entry has the same.
 	values []value
+	// issuerEnd is when a certificate's caRef ends, if the store knows.
+	issuerEnd time.Time
 	// inputs are the entries that it is made from, and dependents the reverse.
 	inputs, dependents []*entry
 }
@@ -177,6 +180,13 @@ func readStore(ed *store.Editor, entries []*entry) (others []store.Info, err err
 			if v.Status, err = ed.Status(v.ID, token); err != nil {
 				return nil, err
 			}
+		}
+		if c, ok := e.source.(*spec.Cert); ok && c.CARef != nil {
+			issuer, err := ed.Status(store.ID{Name: c.CARef.Name, Namespace: c.CARef.Namespace, Key: spec.CACertKey}, "")
+			if err != nil {
+				return nil, err
+			}
+			e.issuerEnd = issuer.Expires
 		}
 	}
 	others, err = ed.List()

@@ -53,6 +53,23 @@ func (e *entry) isDue() bool {
 	return slices.ContainsFunc(e.values, func(v value) bool { return v.reason != "" })
 }
 
+// isOnlyEnding reports whether nothing but its end makes the entry due.
+func (e *entry) isOnlyEnding() bool {
+	return !slices.ContainsFunc(e.values, func(v value) bool { return v.reason != "" && v.reason != ByExpiry })
+}
+
+// whyNoLaterEnd says why a new value would end when this one does, or is "". A
+// scheduled job would otherwise replace it, and restart its users, at every run.
+func (e *entry) whyNoLaterEnd() string {
+	if token, ok := e.source.(*spec.JWT); ok && token.Claims["exp"] != nil {
+		return "its claim exp sets its end; edit that"
+	}
+	if !e.issuerEnd.IsZero() && slices.ContainsFunc(e.values, func(v value) bool { return !v.Expires.Before(e.issuerEnd) }) {
+		return "it can't outlive its CA, so replace that first"
+	}
+	return ""
+}
+
 func (e *entry) isInFixedSecret() bool {
 	return e.Kind == spec.KindSecret && slices.ContainsFunc(e.objects, func(o review.Holder) bool { return o.IsFixed })
 }
@@ -74,6 +91,8 @@ func (e *entry) whyKept() string {
 		return "the store has a value for a later rotate token than this config's"
 	case e.Lok8s && e.Store.IsVault():
 		return "lok8s's kind takes no rotate token; use mintage store rotate"
+	case e.isOnlyEnding():
+		return e.whyNoLaterEnd()
 	}
 	return ""
 }
@@ -122,9 +141,8 @@ func (r *Report) Rotations() (rotations []Rotation) {
 			continue
 		}
 		// A certificate that merely ends keeps its key.
-		isOnlyEnding := !slices.ContainsFunc(e.values, func(v value) bool { return v.reason != "" && v.reason != ByExpiry })
 		for _, v := range e.values {
-			if v.Serial != "" && (v.reason != "" || !isOnlyEnding) {
+			if v.Serial != "" && (v.reason != "" || !e.isOnlyEnding()) {
 				rotations = append(rotations, Rotation{job.Rotation{Store: e.Store.Name(), ID: v.ID, Serial: v.Serial}, e})
 			}
 		}
