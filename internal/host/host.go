@@ -107,6 +107,7 @@ type Traits struct {
 const (
 	kustomizeWritesNothing = `kustomize writes nothing back into the package; mint with "mintage render --in-place" or kpt first`
 	printingWritesNothing  = "this render writes nothing back into the package; run it once with --in-place"
+	kustomizeHidesFolder   = "under kustomize a path starts at the root, which is the folder of the kustomization that runs the config; put the file there, or write its content in the config"
 	helmTemplate           = "helm template RELEASE CHART"
 )
 
@@ -116,9 +117,9 @@ var traits = [...]Traits{
 		MissingFile: `"kpt fn eval" doesn't say where the package is; run it in the package's folder, or set MINTAGE_ROOT`,
 	},
 	KptRender:            {WritesBack: true, HasEarlierOutput: true, RunsConfigsApart: true, NeedsIndexes: true, RunsPipeline: true},
-	KustomizeGenerator:   {SendsOnlyConfig: true, RewritesYAML: true, NoWriteBack: kustomizeWritesNothing},
-	KustomizePlugin:      {SendsOnlyConfig: true, RewritesYAML: true, HidesWarnings: true, NoWriteBack: kustomizeWritesNothing},
-	KustomizeTransformer: {IsMidBuild: true, RewritesYAML: true, NoWriteBack: kustomizeWritesNothing},
+	KustomizeGenerator:   {SendsOnlyConfig: true, RewritesYAML: true, NoWriteBack: kustomizeWritesNothing, MissingFile: kustomizeHidesFolder},
+	KustomizePlugin:      {SendsOnlyConfig: true, RewritesYAML: true, HidesWarnings: true, NoWriteBack: kustomizeWritesNothing, MissingFile: kustomizeHidesFolder},
+	KustomizeTransformer: {IsMidBuild: true, RewritesYAML: true, NoWriteBack: kustomizeWritesNothing, MissingFile: kustomizeHidesFolder},
 	PrintStream:          {IsMintage: true, Prints: true, MayFollowBuild: true, NoWriteBack: printingWritesNothing},
 	PrintFiles:           {IsMintage: true, Prints: true, HasEarlierOutput: true, NoWriteBack: printingWritesNothing},
 	EditFiles:            {IsMintage: true, WritesBack: true, HasEarlierOutput: true},
@@ -132,7 +133,6 @@ var traits = [...]Traits{
 	},
 	ArgoCD: {
 		IsMintage: true, Prints: true, HasEarlierOutput: true, HidesWarnings: true, Order: ByArgoCDWithHelmHooks,
-		NoWriteBack: `Argo CD writes nothing back; run "mintage mint --in-place", and commit the result`,
 	},
 }
 

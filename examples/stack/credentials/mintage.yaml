@@ -1,7 +1,7 @@
 apiVersion: mintage.dev/v1
 kind: Mintage
 metadata: {name: shop}
-vars: {domain: shop.example.com, adminToken: first}
+vars: {domain: shop.example.com, logLevel: warn, adminToken: first}
 varsFiles: [vars.yaml]
 configMapGenerator:
   - {name: trust, caCert: {ca.pem: [root, partner-ca]}}
@@ -32,7 +32,16 @@ secretGenerator:
       keystore.p12: {cert: api-tls, password: STOREPASS}
       truststore.p12: {trust: [root], password: STOREPASS}
     compose:
-      app.ini: {file: app.ini.tmpl}
+      app.ini: |
+        [server]
+        url = https://api.{{ .domain }}
+        log_level = {{ .logLevel }}
+        instance = {{ secret "INSTANCE" }}
+
+        [security]
+        admin_hash = {{ secret "ADMIN_HASH" }}
+        cookie_key = {{ secret "COOKIE" }}
+        vendor_key = {{ secret "VENDOR_KEY" }}
       URL: 'https://admin:{{ secret "ADMIN" | urlquery }}@{{ .domain }}'
     omit: [ADMIN]
     rotate: {ADMIN: "{{ .adminToken }}"}

@@ -1,1 +1,2 @@
 domain: dev.shop.example.com
+logLevel: debug

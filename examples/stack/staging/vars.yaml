@@ -1,1 +1,2 @@
 domain: staging.shop.example.com
+logLevel: info
