@@ -133,6 +133,7 @@ var traits = [...]Traits{
 	},
 	ArgoCD: {
 		IsMintage: true, Prints: true, HasEarlierOutput: true, HidesWarnings: true, Order: ByArgoCDWithHelmHooks,
+		NoWriteBack: `Argo CD writes nothing back; run "mintage mint --in-place", and commit the result`,
 	},
 }
 
