@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"mintage.dev/mintage/internal/testenv"
 )
 
 // shippedPackage is the main job, for every form in which Mintage is shipped.
@@ -27,18 +25,6 @@ spec:
     - secretRef:
         name: db
 `
-
-func checkMainJob(t *testing.T, program string) {
-	t.Helper()
-	w := testenv.NewWorkspace(t)
-	w.Write("app.yaml", shippedPackage)
-	w.Run(program, "store", "init")
-	first := w.Run(program, "render", ".")
-	checkShippedOutput(t, first)
-	if second := w.Run(program, "render", "."); second != first {
-		t.Errorf("the first run printed\n%s\nand the second\n%s", first, second)
-	}
-}
 
 func checkShippedOutput(t *testing.T, output string) {
 	t.Helper()

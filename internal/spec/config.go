@@ -167,8 +167,8 @@ type Rotation struct {
 
 // SetToken gives a key a rotation token, in place of any that it has.
 func (g *Generator) SetToken(key, token string) {
-	others := slices.DeleteFunc(slices.Clone(g.Rotate), func(r Rotation) bool { return r.Key == key })
-	g.Rotate = append(others, Rotation{Entry{key, g.At}, token})
+	g.Rotate = slices.DeleteFunc(slices.Clone(g.Rotate), func(r Rotation) bool { return r.Key == key })
+	g.Rotate = append(g.Rotate, Rotation{Entry{key, g.At}, token})
 }
 
 // Token returns the rotation token of a key, or "".

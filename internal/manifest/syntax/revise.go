@@ -10,7 +10,7 @@ import (
 	"mintage.dev/mintage/internal/node"
 )
 
-var errChanged = errors.New("Mintage can't edit it without changing its meaning; simplify its YAML")
+var errChanged = errors.New("it can't be edited without changing its meaning; simplify its YAML")
 
 // Revise returns a stream with new content and as much as possible of its old
 // text. roots says what each document becomes: its own Root leaves it alone,
