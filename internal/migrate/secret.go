@@ -139,8 +139,8 @@ func (s *secret) typePatch() *yaml.Node {
 	if s.namespace != "" {
 		metadata += ", namespace: " + strconv.Quote(s.namespace)
 	}
-	patch, text := node.Mapping(), node.String("{apiVersion: v1, kind: Secret, metadata: {"+metadata+"}, type: null}")
-	text.Style, patch.HeadComment = yaml.SingleQuotedStyle, "# keeps the name that it had without a type"
+	patch, text := node.Mapping(), node.String("{apiVersion: v1, kind: Secret, metadata: {"+metadata+"}, type: null} # keeps the name that it had without a type")
+	text.Style = yaml.SingleQuotedStyle
 	node.Append(patch, "patch", text)
 	return patch
 }
