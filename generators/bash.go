@@ -153,6 +153,9 @@ func (c command) storedOutput(t *task) (store.Value, error) {
 		t.warnf("the image has no shell, so the stored value of %s is used in spite of update: true; use the mintage binary to bring it up to date", output.ID)
 	case output.RecipeChanged:
 		t.drifted(output.ID, "came from another script or other options")
+	case output.Source != bashSource && slices.ContainsFunc(c.inputs, func(v value) bool { return v.origin.ID.Key == "" }):
+		// The store has no record of its inputs, and sees a change only in those that it holds.
+		t.drifted(output.ID, "was set or imported, so it can't follow an input that is not stored")
 	}
 	return output, err
 }
