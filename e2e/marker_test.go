@@ -110,7 +110,7 @@ b64: @`,
 			"passwd.a: expected a password length", "passwd.b.chars: unknown value", "passwd.c.require[0]: unknown value",
 			"passwd.d.require: the alphabet has no", "passwd: entry 5", "env.e: not the name of a variable", "env.f: …more than one fallback",
 			"env.g.update: expected true or false", "secretRef.h: not a reference", "secretRef.i: the name is not valid", "key.j: unknown value",
-			"htpasswd.k: expected a mapping", "can't hold ':'", "over bcrypt's limit", "not a host", "exactly one of exec and file",
+			"htpasswd.k: expected a mapping", "can't hold ':'", "over bcrypt's limit", "not a URI", "exactly one of exec and file",
 			"password: unknown field", "of no known kind", "is a private key", "not an age X25519", "not an Ed25519 key", "has several lines",
 			"b64: expected a mapping",
 		},
@@ -233,7 +233,7 @@ template:
 literals: {a: @-old}
 template:
   b: {pattern: "@-old"}
-  c: {pattern: "{x}", secretRef: {x: a}}`, before: "mintage render .; sed -i.bak s/-old/-new/ mintage.yaml",
+  c: {pattern: "{x}{r}", secretRef: {x: a}, passwd: {r: 8}}`, before: "mintage render .; sed -i.bak s/-old/-new/ mintage.yaml",
 		says: []string{"made from another pattern", "a value that has changed"},
 	},
 	{
