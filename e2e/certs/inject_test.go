@@ -99,6 +99,8 @@ func TestInjectCAKeepsOnlyABundleThatMintageHasFilled(t *testing.T) {
 
 	mistyped := strings.Replace(filled, "inject-ca: root", "inject-ca: rot", 1)
 	s.mentions(s.In("pkg").WithStdin(mistyped).Try("mintage", "render", "-").Stderr, "there is no CA rot/default")
-	s.overlay(mistyped[strings.Index(mistyped, "apiVersion: admissionregistration"):])
+	const start = "apiVersion: admissionregistration"
+	_, rest, _ := strings.Cut(mistyped, start)
+	s.overlay(start + rest)
 	s.mentions(s.mintage(1, "render", "-k", "."), "there is no CA rot/default")
 }
