@@ -26,8 +26,8 @@ type World struct {
 	Identity string
 	// Frozen makes an error of each value that would have to be minted.
 	Frozen bool
-	// Reviewed says that the user sees a plan of what the run stores.
-	Reviewed bool
+	// MayPin says that the user has asked for new values, so a pinned key may take its first.
+	MayPin bool
 	// KeysOnly asks for a Secret's keys without values, and never opens the store.
 	KeysOnly bool
 	// WarningsHidden says that the host shows only errors, so a stored value that

@@ -31,7 +31,7 @@ func pinEntry(*spec.Pin) entry {
 		pinned, err := t.obtain(t.Key(), request, nil)
 		if missing, ok := errors.AsType[store.MissingError](err); ok {
 			isRotation := missing.Cause == store.CauseToken || missing.Cause == store.CauseRotated
-			if !isRotation && !t.Reviewed {
+			if !isRotation && !t.MayPin {
 				return value{}, t.errNotPinned()
 			}
 			pinned, err = t.obtain(t.Key(), request, func() ([]byte, error) { return t.takeDraw(isRotation) })
@@ -43,8 +43,8 @@ func pinEntry(*spec.Pin) entry {
 	})}
 }
 
-// errNotPinned keeps a render from taking a first value, since it can't know
-// whether a release already runs with another.
+// errNotPinned keeps a render or a scheduled rotation from taking a first value, since
+// neither can know whether a release already runs with another.
 func (t *task) errNotPinned() error {
 	return fmt.Errorf("%s is pinned, and the store has no value for it; %s; for a new release, store the value that the chart has just drawn with %s",
 		t.id(t.Key()), t.importFirst(), t.Store.MintHint())
@@ -68,6 +68,9 @@ func (t *task) takeDraw(isRotation bool) ([]byte, error) {
 			`and under kustomize list this config under "transformers:"`, id)
 	case len(drawn) == 0:
 		return nil, fmt.Errorf("%s has no value to take, since the input's Secret lacks that key or leaves it empty; check its spelling", id)
+	case bytes.HasPrefix(drawn, []byte("{{")) && bytes.HasSuffix(drawn, []byte("}}")):
+		return nil, fmt.Errorf(`%s has no value to take, since the input holds the chart's template and not what it draws; `+
+			`pipe "helm template" into "mintage mint -"`, id)
 	case isRotation:
 		for _, read := range []func(store.ID) (store.Value, error){t.Store.Get, t.Store.Previous} {
 			if old, err := read(id); err == nil && bytes.Equal(old.Bytes, drawn) {

@@ -102,7 +102,7 @@ func TestHelmInstallsRotatesAndRollsBack(t *testing.T) {
 func TestHelmsUserSeesErrorsAndWarnings(t *testing.T) {
 	eachHelm(t, func(r release) {
 		failed := r.Try(r.program, r.args("template", "--frozen")...)
-		r.mentions(failed.Stderr, "would have to be minted", "`helm template RELEASE CHART | mintage mint - --yes --config=mintage.yaml`")
+		r.mentions(failed.Stderr, "would have to be minted", "`helm template RELEASE CHART -n default | mintage mint - --yes --config=mintage.yaml -n default`")
 		mistyped := r.Try(r.program, r.args("template", "--frozn")...)
 		r.mentions(mistyped.Stderr, "unknown flag")
 		if failed.Code == 0 || mistyped.Code == 0 || strings.Count(failed.Stderr, "would have to be minted") != 1 {

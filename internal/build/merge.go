@@ -36,7 +36,7 @@ func (b Builder) applyOverlays(overlays []*input.Generator, existing []*input.Ex
 			bases.Add(half)
 		case g.Treatment.LeavesOut() && (len(found) != 1 || !found[0].Withheld):
 		case len(found) == 0:
-			b.Log.Errorf(g.At.Child("behavior"), "there is no %s %s to %s; check the name and namespace, or drop behavior to create it", g.Kind, g.Name, g.Behavior)
+			b.Log.Errorf(g.At.Child("behavior"), "there is no %s %s to %s; %s", g.Kind, g.Name, g.Behavior, b.adviceWithoutBase(g))
 		case len(found) > 1:
 			b.Log.Errorf(g.At.Child("behavior"), "%s and %s both go by this name, so it is unclear which to change; give the generator a namespace, or write the name with its prefix", found[0], found[1])
 		default:
@@ -44,6 +44,17 @@ func (b Builder) applyOverlays(overlays []*input.Generator, existing []*input.Ex
 		}
 	}
 	return input.Filter(objects, func(o *Object) bool { return len(o.Makers) > 0 })
+}
+
+func (b Builder) adviceWithoutBase(g *input.Generator) string {
+	advice := "check the name and namespace"
+	if len(g.Pin) == 0 {
+		advice += ", or drop behavior to create it"
+	}
+	if b.Host.HidesHooks {
+		advice += "; if it is a hook, use Helm 4, since Helm 3 shows a post-renderer no hooks"
+	}
+	return advice
 }
 
 func basesAmong(existing []*input.Existing) (objects []*Object) {

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"cmp"
+	"errors"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -20,7 +22,7 @@ The default store is .mintage/store in the rendered folder, in the image too.
 
 The run is frozen, because a value minted in Argo CD's copy of the repository would be lost. It
 is strict, because Argo CD shows messages only after a failure. It fails if there is nothing to
-print, because Argo CD would then prune the whole application.`,
+print, or if the folder is a Helm chart, because Argo CD would then prune the whole application.`,
 	}
 	t := a.newTarget(cmd)
 	t.onlyPrints("kustomize", "strict", "frozen")
@@ -43,6 +45,9 @@ print, because Argo CD would then prune the whole application.`,
 		t.job.Sys, t.job.Namespace = a.sys, cmp.Or(t.job.Namespace, a.sys.Getenv("ARGOCD_APP_NAMESPACE"))
 		if kustomization.Is(a.sys.Dir) {
 			t.kustomize.folder = "."
+		} else if _, err := os.Stat(a.sys.Abs("Chart.yaml")); err == nil {
+			return errors.New("this folder is a Helm chart, whose resources would be left out and pruned; " +
+				"point the Application at a kustomization that lists the chart under helmCharts")
 		}
 		return a.renderTarget(cmd.Context(), t, nil)
 	}

@@ -21,6 +21,7 @@ func (m *minter) mintDue(ctx context.Context) error {
 	}
 	rewind()
 
+	m.job.Due = true
 	rotations := found.Rotations()
 	for _, r := range rotations {
 		m.job.Rotations = append(m.job.Rotations, r.Rotation)

@@ -25,7 +25,7 @@ prints a config that keeps their values in the store. It prints no value.
 
 On standard error it names every other field that differs, since pinning won't settle those. It
 leaves out the checksum/ annotations of Pods that use a pinned Secret, which a render replaces.`,
-		Example: `  mintage pin <(helm template shop ./chart) <(helm template shop ./chart) > mintage.yaml`,
+		Example: `  mintage pin <(helm template shop ./chart) <(helm template shop ./chart) > pins.yaml`,
 		Args:    cobra.ExactArgs(2),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if args[0] == args[1] {

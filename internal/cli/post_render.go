@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"strings"
@@ -38,7 +37,10 @@ otherwise to the terminal. Where neither can be reached, a warning fails the run
 	t.kustomize.hideBuildFlags()
 	cmd.Args = cobra.NoArgs
 	t.adjust = func(j *job.Job) {
-		j.Host, j.Namespace = helm.HostOf(j.Items, j.Sys), cmp.Or(j.Namespace, helm.NamespaceOf(j.Items))
+		j.Host = helm.HostOf(j.Items, j.Sys)
+		if only := helm.NamespaceOf(j.Items); j.Namespace == "" && only != "" {
+			j.Namespace, j.Target = only, append(j.Target, "-n", only)
+		}
 	}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if len(t.configs) == 0 {

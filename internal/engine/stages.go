@@ -18,7 +18,7 @@ import (
 
 func newWorld(j job.Job, in *input.Input, s *store.Store, tx *store.Tx, memory *generators.Memory) generators.World {
 	return generators.World{
-		Sys: j.Sys, Identity: j.Identity, Preview: j.Preview, Reviewed: j.Mint, Answers: j.Answers,
+		Sys: j.Sys, Identity: j.Identity, Preview: j.Preview, MayPin: j.Mint && !j.Due, Answers: j.Answers,
 		Files: in.Files, Frozen: in.Settings.Frozen, KeysOnly: !in.Settings.Mode.UsesStore(), WarningsHidden: in.Host.HidesWarnings,
 		Store: tx, Storeless: s.IsAbsent(), Memory: memory,
 	}

@@ -111,10 +111,14 @@ func withhold(in *input.Input, s *store.Store, tx *store.Tx) {
 
 // mintHint returns the command that mints what the run renders.
 func mintHint(j job.Job, in *input.Input) string {
-	words := []string{"mintage", "mint"}
+	words, pipe := []string{"mintage", "mint"}, ""
 	switch {
 	case in.Host.ItemsFrom != "":
-		return "`" + in.Host.ItemsFrom + " | " + shell.Join(append(words, j.Target...)...) + "`"
+		words, pipe = append(words, j.Target...), in.Host.ItemsFrom
+		if j.Namespace != "" {
+			pipe += " -n " + shell.Word(j.Namespace)
+		}
+		pipe += " | "
 	case j.Target != nil || j.Sys.InImage():
 		words = append(words, j.Target...)
 	case in.Host.WritesBack:
@@ -122,7 +126,7 @@ func mintHint(j job.Job, in *input.Input) string {
 	default:
 		words = append(words, "-k", j.Sys.Dir)
 	}
-	hint := "`" + shell.Join(words...) + "`"
+	hint := "`" + pipe + shell.Join(words...) + "`"
 	if len(j.Vars) > 0 {
 		hint += " with the same --var flags"
 	}

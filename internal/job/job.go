@@ -34,7 +34,8 @@ type Job struct {
 	Mint bool
 	// Answers has the supplied values that the user typed at mint's prompt.
 	Answers map[store.ID][]byte
-	// Rotations are those of "mint --due".
+	// Due is set by "mint --due", which runs on a schedule, and Rotations are its own.
+	Due       bool
 	Rotations []Rotation
 	// Audit asks for a plan that declares its generators. It has no real values,
 	// and opens no store.

@@ -10,8 +10,8 @@ const pinDoc = `A list of keys whose values a Helm chart draws at random on ever
 value, and every run puts it back into the chart's Secret. The generator needs that Secret's name,
 and 'behavior: merge'.
 
-Only 'mintage mint' or 'mintage store import' stores the first value. A rotation takes the next
-value that the chart draws, and fails if that is the same as before.
+Only 'mintage store import', or 'mintage mint' without '--due', stores the first value. A rotation
+takes the next value that the chart draws, and fails if that is the same as before.
 
 In pod templates that use the Secret, the chart's 'checksum/' annotations would change on every
 render too. Mintage replaces them with hashes of all the ConfigMaps and Secrets that those Pods use.`
