@@ -84,6 +84,13 @@ func (t *task) takeDraw(isRotation bool) ([]byte, error) {
 	if live.Normal() != id.Normal() && t.Store.Known(live) {
 		return nil, fmt.Errorf("the store has %s, which looks like the value in use, but this generator reads %s; %s", live, id, t.importFirst())
 	}
+	// The run may not know the release's namespace, under which a plain import stores its values.
+	if id.Namespace == "" {
+		if other, ok := t.Store.GivenElsewhere(id); ok {
+			return nil, fmt.Errorf("the store has %s, which looks like the value in use, but this generator reads %s; "+
+				"write the release's namespace into the generator; otherwise, %s", other, id, t.importFirst())
+		}
+	}
 	t.owner.resolver.log.Infof(t.owner.At, "this pins what the input has now; %s", t.importFirst())
 	return drawn, nil
 }

@@ -73,6 +73,24 @@ func (u Usage) Renames(others ...Usage) (renames []Rename) {
 	return renames
 }
 
+// GivenElsewhere returns an entry that differs from id only in its namespace, and
+// whose value a person has imported or set. It doesn't count as used by the run.
+func (tx *Tx) GivenElsewhere(id ID) (ID, bool) {
+	if tx.open() != nil {
+		return ID{}, false
+	}
+	entries, own := newCatalog(tx.vol), map[ID]bool{id.Normal().withKey(""): true}
+	for _, secret := range entries.unusedSecrets(map[string]bool{strings.ToLower(id.Key): true}, own) {
+		if secret.Name != id.Name {
+			continue
+		}
+		if e, err := entries.load(secret.withKey(id.Key)); err == nil && e.Value != nil && e.Value.isGiven() {
+			return e.ID, true
+		}
+	}
+	return ID{}, false
+}
+
 // unusedSecrets returns the Secrets that are not used and that may have one of the
 // keys, which are in lower case. It goes by the files' names.
 func (c *catalog) unusedSecrets(keys map[string]bool, used map[ID]bool) []ID {
