@@ -18,7 +18,7 @@ package.noop            := ./bench/noop
 binaries := $(addprefix bin/,mintage kubectl-mintage linux/mintage linux/kubectl-mintage measure noop)
 ldflags  := -s -w -X mintage.dev/mintage/internal/version.release=$(VERSION)
 
-.PHONY: help build tools image controller-image test test-unit test-e2e test-full lint docs apidiff fuzz bench release clean
+.PHONY: help build tools image controller-image test test-unit test-race test-e2e test-full lint docs apidiff fuzz bench release clean
 .PHONY: $(binaries)
 
 help: ## list these targets
@@ -51,10 +51,16 @@ tools: ## install the pinned tools into .tools/
 e2e-folders   := cmd e2e bench internal/cluster internal/testenv
 unit-packages  = $(filter-out $(addsuffix %,$(addprefix mintage.dev/mintage/,$(e2e-folders))),$(shell go list ./...))
 
-test: test-unit test-e2e ## run every test; with RACE=1, the unit tests under the race detector
+test: test-unit test-e2e ## run every test
 
-test-unit: tools ## run the tests of the function and its commands
+test-unit: tools ## run the tests of the function and its commands; RACE=1 adds the race detector
 	$(if $(RACE),CGO_ENABLED=1 GORACE=atexit_sleep_ms=0) go test $(if $(RACE),-race) $(TESTFLAGS) $(unit-packages)
+
+# All unit tests under the race detector would take half of CI's time, so CI takes the
+# packages that start goroutines, less the tests that wait for Vault or for the disk.
+test-race: tools ## run the tests of concurrent code under the race detector
+	$(MAKE) test-unit RACE=1 TESTFLAGS="$(TESTFLAGS) -skip 'Vault|Interrupted|RandomHistories'" \
+		unit-packages='./generators $(addprefix ./internal/,engine link manifest parallel sops store)'
 
 # These tests mostly wait for other processes, so more run at once than there are cores.
 test-e2e: tools ## run the tests under real hosts and against an API server

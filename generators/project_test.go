@@ -224,7 +224,7 @@ func (r result) changes(earlier result, want ...string) result {
 		}
 	}
 	slices.Sort(changed)
-	if slices.Sort(want); !slices.Equal(changed, want) {
+	if !slices.Equal(changed, slices.Sorted(slices.Values(want))) {
 		r.t.Fatalf("these changed: %q; want %q", changed, want)
 	}
 	return r
