@@ -64,7 +64,7 @@ test-race: tools ## run the tests of concurrent code under the race detector
 
 # These tests mostly wait for other processes, so more run at once than there are cores.
 test-e2e: tools ## run the tests under real hosts and against an API server
-	go test -p 3 -parallel 4 $(TESTFLAGS) $(e2e-folders:%=./%/...)
+	go test -p 3 -parallel 4 -timeout 20m $(TESTFLAGS) $(e2e-folders:%=./%/...)
 
 # Building the controllers takes longer than all of CI may.
 test-full: test ## run every test, and those with the Flux and sealed-secrets controllers

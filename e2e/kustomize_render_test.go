@@ -37,6 +37,9 @@ func TestRenderKAgreesWithKustomizeOnTheExamples(t *testing.T) {
 			if config != "" && !strings.Contains(k.Read(dir+"/kustomization.yaml"), "generators:") && !strings.Contains(k.Read(dir+"/kustomization.yaml"), "transformers:") {
 				t.Skip("a folder of configs, which an overlay lists")
 			}
+			if dir == "stack/base" {
+				t.Skip("a base that needs the CA of its overlays")
+			}
 			init := []string{"store", "init", "--root", dir}
 			if id := regexp.MustCompile(`storeId: (\S+)`).FindStringSubmatch(config); id != nil {
 				init = append(init, "--id", id[1])
@@ -45,6 +48,9 @@ func TestRenderKAgreesWithKustomizeOnTheExamples(t *testing.T) {
 			if strings.Contains(config, "localhost/mintage:dev") {
 				k.Write(dir+"/mintage.yaml", strings.ReplaceAll(config, "localhost/mintage:dev", testenv.Image(t)))
 			}
+			if strings.HasPrefix(dir, "stack/") {
+				prepareStack(k, dir)
+			}
 			if i%2 == 0 {
 				k.renderAlone(dir)
 			}
@@ -52,6 +58,16 @@ func TestRenderKAgreesWithKustomizeOnTheExamples(t *testing.T) {
 			k.renderAlone(dir, "--frozen").wantSameAs(want)
 		})
 	}
+}
+
+// prepareStack supplies an environment's values, and makes the example fit for kustomize,
+// which needs an annotation on the config, and shows a generator no webhook to fill.
+func prepareStack(k kustomizeTree, dir string) {
+	k.WithStdin("vendor-key").Run("mintage", "store", "set", "--root", dir, "app", "VENDOR_KEY")
+	k.WithStdin("pull-token").Run("mintage", "store", "set", "--root", dir, "pull", "token")
+	replace := func(file, old, with string) { k.Write(file, strings.Replace(k.Read(file), old, with, 1)) }
+	replace("stack/credentials/mintage.yaml", "{name: shop}", `{name: shop, annotations: {config.kubernetes.io/function: "exec: {path: mintage}"}}`)
+	replace("stack/base/kustomization.yaml", "  - webhook.yaml\n", "")
 }
 
 func TestRenderKRunsConfigsWhereverTheyAreListed(t *testing.T) {

@@ -83,9 +83,7 @@ func (m *minter) mint(ctx context.Context) error {
 			return err
 		}
 	}
-	rewind := m.rewinder()
 	return store.Retry(ctx, func() error {
-		rewind()
 		return m.attempt(ctx, announced)
 	})
 }

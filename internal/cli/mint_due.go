@@ -12,14 +12,11 @@ import (
 
 // mintDue is "mint --due".
 func (m *minter) mintDue(ctx context.Context) error {
-	rewind := m.rewinder()
-	rewind()
 	var log report.Log
 	found := auditOf(ctx, *m.target, &log)
 	if err := m.report(&log, review.WithoutSuffixes); err != nil {
 		return err
 	}
-	rewind()
 
 	m.job.Due = true
 	rotations := found.Rotations()

@@ -44,9 +44,7 @@ func (a *app) renderTarget(ctx context.Context, t *target, args []string) error 
 		return err
 	}
 	var log report.Log
-	rewind := t.rewinder()
 	engine.Retry(ctx, &log, func(log *report.Log) error {
-		rewind()
 		return a.render(ctx, t, log)
 	})
 	return a.finish(&log)

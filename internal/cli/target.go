@@ -1,13 +1,12 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -48,6 +47,8 @@ type target struct {
 	refusesEmpty bool
 	// withheld are the names of render's flags that the command doesn't take.
 	withheld []string
+	// stdin gives every attempt at the target the same standard input.
+	stdin func() ([]byte, error)
 	// flags are the command's, and own the names of those that say what is rendered.
 	flags *pflag.FlagSet
 	own   []string
@@ -56,6 +57,7 @@ type target struct {
 // newTarget gives a command render's flags.
 func (a *app) newTarget(cmd *cobra.Command) *target {
 	t := &target{app: a, job: job.Job{Sys: a.sys}, flags: cmd.Flags()}
+	t.stdin = sync.OnceValues(func() ([]byte, error) { return manifest.ReadAll(a.stdin) })
 	flags := pflag.NewFlagSet("target", pflag.ContinueOnError)
 	flags.StringArrayVar(&t.configs, "config", nil, "also run the configs in `FILE`; may be repeated")
 	flags.BoolVar(&t.inPlace, "in-place", false, "write the result into the files, as kpt does")
@@ -217,18 +219,6 @@ func (t *target) plan(ctx context.Context, log *report.Log) *targetPlan {
 	return p
 }
 
-// rewinder returns a function to call before each attempt at a target, so that
-// all of them read the same standard input.
-func (t *target) rewinder() (rewind func()) {
-	var seen bytes.Buffer
-	stdin := t.app.stdin
-	return func() {
-		if t.path == "-" {
-			t.app.stdin = io.MultiReader(bytes.NewReader(seen.Bytes()), io.TeeReader(stdin, &seen))
-		}
-	}
-}
-
 // Commit stores the plan, and in place writes its items into the package. The
 // files are prepared first, so that nothing is stored if they can't be written.
 func (p *targetPlan) Commit(ctx context.Context) error {
@@ -258,7 +248,7 @@ func (p *targetPlan) Close() {
 func (t *target) load(j *job.Job, log *report.Log) *manifest.Package {
 	var pkg *manifest.Package
 	if t.path == "-" {
-		if pkg = manifest.LoadStream(stdinName, t.app.stdin, log); len(pkg.Items) == 0 && !log.Failed() {
+		if pkg = manifest.LoadFrom(stdinName, t.stdin, log); len(pkg.Items) == 0 && !log.Failed() {
 			log.Warnf(report.Place{File: stdinName}, "there are no resources; see whether the command before the pipe failed")
 		}
 	} else {

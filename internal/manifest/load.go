@@ -86,8 +86,13 @@ func (l Loader) Load(root, path string, log *report.Log) *Package {
 // LoadStream reads the resources of a stream, which messages call name. All
 // its problems are logged. It never returns nil.
 func LoadStream(name string, r io.Reader, log *report.Log) *Package {
+	return LoadFrom(name, func() ([]byte, error) { return ReadAll(r) }, log)
+}
+
+// LoadFrom is LoadStream for the bytes that a function returns.
+func LoadFrom(name string, read func() ([]byte, error), log *report.Log) *Package {
 	p := &Package{}
-	data, err := ReadAll(r)
+	data, err := read()
 	if err == nil {
 		err = p.add([]*file{{path: name, data: data}})
 	}
