@@ -14,7 +14,7 @@ func TestHangupStillPutsBack(t *testing.T) {
 	s := newSite(t)
 	credentials := secret("db", "1")
 	name := s.put(credentials)
-	cmd := s.Command("kubectl-mintage", "gc", "--yes", "--orphans", "--grace=0s", "--settle=4s")
+	cmd := s.Command("kubectl-mintage", "gc", "--yes", "--orphans", "--grace=0s", "--settle=20s")
 	stderr, err := cmd.StderrPipe()
 	s.must(err)
 	s.must(cmd.Start())
@@ -25,13 +25,16 @@ func TestHangupStillPutsBack(t *testing.T) {
 		}
 		return nil
 	})
-	s.must(s.tryApply(workload("Deployment", "web", podSpec(credentials))))
-
 	s.must(cmd.Process.Signal(syscall.SIGHUP))
 	notice, _ := bufio.NewReader(stderr).ReadString('\n')
 	s.wantLine(notice, "stopping")
+
+	// The pass is held, so that it can't look again before a slow machine has applied this.
+	s.must(cmd.Process.Signal(syscall.SIGSTOP))
+	s.must(s.tryApply(workload("Deployment", "web", podSpec(credentials))))
 	s.must(stderr.Close())
 	s.must(cmd.Process.Signal(syscall.SIGHUP))
+	s.must(cmd.Process.Signal(syscall.SIGCONT))
 	if cmd.Wait() == nil {
 		t.Error("an interrupted pass ended with status 0")
 	}
