@@ -5,16 +5,23 @@ package cluster
 import (
 	"bufio"
 	"fmt"
+	"os"
+	"os/signal"
 	"syscall"
 	"testing"
 )
 
 // A terminal that closes sends more than one hangup, and ends the reader of a pipe.
 func TestHangupStillPutsBack(t *testing.T) {
+	// Under nohup a child would inherit that hangups are ignored, unless this process handles them.
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	defer signal.Stop(hangups)
+
 	s := newSite(t)
 	credentials := secret("db", "1")
 	name := s.put(credentials)
-	cmd := s.Command("kubectl-mintage", "gc", "--yes", "--orphans", "--grace=0s", "--settle=20s")
+	cmd := s.Command("kubectl-mintage", "gc", "--yes", "--orphans", "--grace=0s", "--settle=10s")
 	stderr, err := cmd.StderrPipe()
 	s.must(err)
 	s.must(cmd.Start())
