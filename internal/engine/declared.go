@@ -64,10 +64,11 @@ func rotate(rotations []job.Rotation, all []*input.Generator, s *store.Store, tx
 		}
 	}
 	for _, r := range rotations {
+		if r.Store != s.Name() {
+			continue
+		}
 		for _, g := range owners[r.Normal()] {
-			if r.Store != s.Name() {
-				break
-			} else if r.Token != "" {
+			if r.Token != "" {
 				g.SetToken(r.Key, r.Token)
 			} else if err := tx.Retire(r.ID, r.Serial); err != nil && !store.Handled(err) {
 				log.Errorf(g.At, "%v", err)
