@@ -186,7 +186,7 @@ func (m importer) valuesOf(secrets []*yaml.Node, configs []*spec.Config) ([]stor
 }
 
 func (m importer) generatorOf(secret *yaml.Node, configs []*spec.Config) (id store.ID, err error) {
-	id = store.ID{Name: recovery.PlainName(node.Text(secret, "metadata", "name")), Namespace: m.namespace}
+	id = store.ID{Name: naming.Plain(node.Text(secret, "metadata", "name")), Namespace: m.namespace}
 	if m.as != "" {
 		id, err = parseEntry(m.namespace, m.as)
 	} else if g := recovery.MakerOf(secret, configs); g != nil && m.namespace == "" {

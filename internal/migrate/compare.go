@@ -45,8 +45,8 @@ func differences(before, after []*yaml.RNode) (found []string) {
 }
 
 func plainName(id report.Resource) string {
-	if plain, _, ok := naming.Split(id.Name); ok && (id.Kind == naming.Secret || id.Kind == naming.ConfigMap) {
-		id.Name = plain
+	if id.Kind == naming.Secret || id.Kind == naming.ConfigMap {
+		id.Name = naming.Plain(id.Name)
 	}
 	return id.String()
 }

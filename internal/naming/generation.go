@@ -19,6 +19,14 @@ func Split(name string) (plain, hash string, ok bool) {
 	return name[:dash], name[dash+1:], true
 }
 
+// Plain returns a name less what could be a content hash at its end.
+func Plain(name string) string {
+	if plain, _, ok := Split(name); ok {
+		return plain
+	}
+	return name
+}
+
 // LooksHashed reports whether a name has what could be a content hash, at its
 // end or before a later nameSuffix.
 func LooksHashed(name string) bool {

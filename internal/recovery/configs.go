@@ -17,7 +17,7 @@ import (
 // config, and may have got a prefix, a suffix and a namespace since.
 func MakerOf(secret *yaml.Node, configs []*spec.Config) (maker *spec.Generator) {
 	owner := node.Text(secret, "metadata", "annotations", naming.AnnotationGenerator)
-	plain, namespace := PlainName(nameOf(secret)), input.Effective(node.Text(secret, "metadata", "namespace"))
+	plain, namespace := naming.Plain(nameOf(secret)), input.Effective(node.Text(secret, "metadata", "namespace"))
 	fit := func(g *spec.Generator) int {
 		if input.Effective(g.Namespace) == namespace {
 			return 2*len(g.Name) + 1

@@ -21,15 +21,7 @@ import (
 type lineage struct{ namespace, plain string }
 
 func lineageOf(namespace, name string) lineage {
-	return lineage{input.Effective(namespace), PlainName(name)}
-}
-
-// PlainName returns a Secret's name less its hash.
-func PlainName(name string) string {
-	if plain, _, ok := naming.Split(name); ok {
-		return plain
-	}
-	return name
+	return lineage{input.Effective(namespace), naming.Plain(name)}
 }
 
 // InUse keeps of each Secret the generation that the workloads among items use. It

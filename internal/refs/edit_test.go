@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/node"
 )
 
@@ -16,7 +17,7 @@ import (
 // an earlier generation, at the final names. The keys are "Kind plain-name".
 func rename(doc *yaml.Node, finalNames map[string]string) {
 	for _, ref := range builtinOnly.Find(doc).Refs {
-		for name := range strings.FieldsSeq(finalNames[ref.Kind+" "+plainName(ref.Name)]) {
+		for name := range strings.FieldsSeq(finalNames[ref.Kind+" "+naming.Plain(ref.Name)]) {
 			ref.Set(doc, name)
 		}
 	}

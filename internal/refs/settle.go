@@ -51,11 +51,11 @@ func survey(all []Found) *neighbours {
 			n.paramKinds[policy{id.kind, node.Text(doc, "metadata", "name")}] = node.Get(doc, "spec", "paramKind")
 		case id == groupKind{"gateway.networking.k8s.io", "ReferenceGrant"}:
 			for _, to := range node.Items(doc, "spec", "to") {
-				n.grants[object{node.Text(to, "kind"), namespaceOf(doc), plainName(node.Text(to, "name"))}] = true
+				n.grants[object{node.Text(to, "kind"), namespaceOf(doc), naming.Plain(node.Text(to, "name"))}] = true
 			}
 		case id == groupKind{"rbac.authorization.k8s.io", "Role"}:
 			for _, ref := range found.Refs {
-				n.readable[object{ref.Kind, namespaceOf(doc), plainName(ref.Name)}] = true
+				n.readable[object{ref.Kind, namespaceOf(doc), naming.Plain(ref.Name)}] = true
 			}
 		}
 	}
@@ -65,7 +65,7 @@ func survey(all []Found) *neighbours {
 func (n *neighbours) settle(found *Found) {
 	kept := found.Refs[:0]
 	for _, ref := range found.Refs {
-		name := plainName(ref.Name)
+		name := naming.Plain(ref.Name)
 		switch ref.Trap {
 		case trapGrant:
 			if n.grants[object{ref.Kind, ref.Namespace, name}] || n.grants[object{ref.Kind, ref.Namespace, ""}] {
@@ -96,11 +96,4 @@ func (n *neighbours) settleParameter(binding *Found, ref *Ref) bool {
 	ref.Kind, ref.Trap = node.Text(paramKind, "kind"), ""
 	ref.Optional = node.Text(spec, "paramRef", "parameterNotFoundAction") == "Allow"
 	return isTarget(ref.Kind) && inCoreGroup(paramKind)
-}
-
-func plainName(name string) string {
-	if plain, _, ok := naming.Split(name); ok {
-		return plain
-	}
-	return name
 }
