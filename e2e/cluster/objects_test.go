@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 	"sync"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -158,9 +157,6 @@ func (s *site) observed(kind, name string) error {
 		return fmt.Errorf("the controller has not seen %s %s", kind, name)
 	})
 }
-
-// nextSecond waits until creation times differ from those so far.
-func nextSecond() { time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second))) }
 
 // customKinds are kinds of our own, and stand-ins for those of other projects.
 var customKinds = []struct{ group, version, kind, scope string }{

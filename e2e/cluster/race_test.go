@@ -11,6 +11,7 @@ import (
 	"mintage.dev/mintage/internal/cluster/gc"
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/system"
+	"mintage.dev/mintage/internal/testenv"
 )
 
 // beforeDeleting runs an action just before the first deletion reaches the server.
@@ -32,10 +33,10 @@ func TestObjectThatGainsAUserIsPutBack(t *testing.T) {
 	credentials.Meta.Annotations[naming.AnnotationUnusedSince] = "2020-01-01T00:00:00Z"
 	s.apply(settings.String(), credentials.String(), configMap("other", "1").String())
 	before := s.get("Secret", credentials.Meta.Name)
-	nextSecond()
+	testenv.NextSecond()
 
 	fates, err := s.collectThrough(beforeDeleting(func() error {
-		defer nextSecond()
+		defer testenv.NextSecond()
 		return errors.Join(
 			s.tryApply(configMap("app", "new").String()),
 			s.tryApply(workload("Deployment", "web", podSpec(settings, credentials))),

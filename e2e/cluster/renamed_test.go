@@ -7,6 +7,7 @@ import (
 
 	"mintage.dev/mintage/internal/cluster/gc"
 	"mintage.dev/mintage/internal/naming"
+	"mintage.dev/mintage/internal/testenv"
 )
 
 // generatorConfig is a config that kustomize runs under "generators:".
@@ -36,7 +37,7 @@ func TestSecretSealedUnderKustomizeIsCollected(t *testing.T) {
 		s.Write("mintage.yaml", generatorConfig(fmt.Sprintf("seal: {recipients: [%s]}\nsecretGenerator: [{name: db, literals: {key: %s%d}}]\n", recipient, password, version)))
 		s.Write("sealed.yaml", s.kustomize())
 		opened := s.WithEnv("SOPS_AGE_KEY_FILE=cluster.key").Run("sops", "-d", "sealed.yaml")
-		nextSecond()
+		testenv.NextSecond()
 		names = append(names, strings.TrimSpace(s.withInput(opened).kubectl("create", "-f", "-", "-o", "jsonpath={.metadata.name}")))
 	}
 

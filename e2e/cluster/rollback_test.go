@@ -8,6 +8,7 @@ import (
 
 	"mintage.dev/mintage/internal/cluster/gc"
 	"mintage.dev/mintage/internal/naming"
+	"mintage.dev/mintage/internal/testenv"
 )
 
 // render returns what `mintage render` makes of some manifests, where each of
@@ -62,7 +63,7 @@ func TestFiveGenerationsLeaveWhatARollbackNeeds(t *testing.T) {
 	var spared []string
 	for version := range used {
 		if version == len(used)-1 {
-			nextSecond()
+			testenv.NextSecond()
 		}
 		s.withInput(s.render(version, names, manifests...)).kubectl("apply", "--validate=false", "-f", "-")
 		for _, a := range apps {

@@ -13,6 +13,7 @@ import (
 
 	"mintage.dev/mintage/internal/cluster/gc"
 	"mintage.dev/mintage/internal/naming"
+	"mintage.dev/mintage/internal/testenv"
 )
 
 func TestWhatCountsAsNaming(t *testing.T) {
@@ -101,14 +102,14 @@ func TestNewestGenerationAndItsTiesStay(t *testing.T) {
 	old := s.put(configMap("app", "old"))
 	var newest []string
 	for attempt := 0; newest == nil; attempt++ {
-		nextSecond()
+		testenv.NextSecond()
 		a, b := s.put(configMap("app", fmt.Sprint("a", attempt))), s.put(configMap("app", fmt.Sprint("b", attempt)))
 		if s.get("ConfigMap", a).Meta.CreationTimestamp == s.get("ConfigMap", b).Meta.CreationTimestamp {
 			newest = []string{a, b}
 		}
 	}
 	// Neither a Secret of that name nor a plain name supersedes them.
-	nextSecond()
+	testenv.NextSecond()
 	plain := configMap("app", "plain")
 	plain.Meta.Name = "app"
 	others := []string{s.put(secret("app", "1")), s.put(plain)}

@@ -12,6 +12,7 @@ import (
 
 	"mintage.dev/mintage/internal/cluster/gc"
 	"mintage.dev/mintage/internal/naming"
+	"mintage.dev/mintage/internal/testenv"
 )
 
 // sealedSecret is the SealedSecret from which a Secret would be made.
@@ -54,7 +55,7 @@ func TestSealedSecretsAreShownAndCollected(t *testing.T) {
 	}
 	oldMark := naming.Uses("Secret", old.Meta.Name).Key
 	s.kubectl("annotate", "deployment/web", oldMark+"=")
-	nextSecond()
+	testenv.NextSecond()
 	s.putUnopened(next)
 
 	for _, args := range []string{"status", "status secret/db"} {
@@ -144,7 +145,7 @@ func TestTheFunctionsSealedSecretsAreCollected(t *testing.T) {
 	for range 2 {
 		output := s.Run("mintage", "render", "-k", "pkg", "--strict")
 		s.withInput(output).plugin(0, "check", "-f", "-")
-		nextSecond()
+		testenv.NextSecond()
 		s.apply(output)
 		s.must(s.observed("Deployment", "prod-web"))
 		name := s.kubectl("get", "deployment", "prod-web", "-o", "jsonpath={..secretRef.name}")

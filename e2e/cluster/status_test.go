@@ -25,7 +25,7 @@ func TestStatus(t *testing.T) {
 	s.put(forgotten)
 	s.roll("Deployment", "web", previous, master, byHand)
 	s.roll("Deployment", "web", current, master, byHand)
-	nextSecond()
+	testenv.NextSecond()
 	s.put(next)
 
 	table := s.plugin(0, "status").Stdout

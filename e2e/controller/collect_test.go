@@ -71,7 +71,7 @@ data: {}`)
 func TestCollectionOfSealedSecrets(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.create(`
+	s.apply(`
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata: {name: sealedsecrets.bitnami.com}

@@ -4,17 +4,22 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"mintage.dev/mintage/internal/testenv"
 )
 
 const web = "Deployment/web"
 
 // generation renders web with a ConfigMap and a Secret of its own. A worker keeps
 // using the ConfigMap "shared" after web, from generation 2 on, has let go of it.
+// Each generation is newer than the one before, however fast the machine is.
 func (s *site) generation(n int) string {
 	s.t.Helper()
 	uses := []string{"ConfigMap/settings", "Secret/db"}
 	if n == 1 {
 		uses = append(uses, "ConfigMap/shared")
+	} else {
+		testenv.NextSecond()
 	}
 	return s.render(fmt.Sprintf(`
 configMapGenerator:
@@ -91,9 +96,9 @@ func TestProvenanceOutlivesTheReferenceUntilGC(t *testing.T) {
 				t.Errorf("the same apply again made the controller write: %v", more)
 			}
 
-			s.Run("kubectl-mintage", "gc", "--namespace", s.namespace, "--yes", "--grace=0s", "--history=0", "--settle=0s")
+			report := s.Run("kubectl-mintage", "gc", "--namespace", s.namespace, "--yes", "--grace=0s", "--history=0", "--settle=0s")
 			if s.exists(settings) || s.exists(db) {
-				t.Fatal("history kept gc from deleting the first generation")
+				t.Fatalf("gc left the first generation:\n%s", report)
 			}
 			s.awaitProvenance(false, settings, db)
 			s.wantRest(in)

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 )
 
 // ControlPlane starts an API server and a controller manager on loopback for
@@ -90,3 +91,7 @@ func startPlane(script string) (*plane, error) {
 }
 
 func (p *plane) stop() error { return errors.Join(p.stdin.Close(), p.script.Wait()) }
+
+// NextSecond waits until new objects get a later creation time than those so far.
+// Creation times have whole seconds, and gc spares every generation that ties for newest.
+func NextSecond() { time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second))) }
