@@ -187,7 +187,7 @@ func (c command) standInOutput(t *task) ([]byte, error) {
 
 func (c command) runApproved(t *task) ([]byte, error) {
 	if t.Sys.InImage() {
-		return nil, fmt.Errorf("the image has no shell to run the command; render once with the mintage binary, or store the value with %s", t.Store.EntryCommand("set", t.id(c.Key)))
+		return nil, fmt.Errorf("the image has no shell to run the command; render once with the mintage binary, or store the value with %s", t.Store.Hints().Entry("set", t.id(c.Key)))
 	}
 	command, err := CommandOf(t.Sys, t.owner.Generator, *c.Bash, t.Files)
 	if err != nil {

@@ -47,7 +47,7 @@ func storedIssuer(t *task, ref spec.Ref) (issuer, error) {
 		}
 		private, err := t.lookup(keyID)
 		if errors.Is(err, store.ErrMissing) {
-			return mint.CA{}, fmt.Errorf("the CA can't sign, as %s is not in the store; add it with %s", keyID, t.Store.EntryCommand("set", keyID))
+			return mint.CA{}, fmt.Errorf("the CA can't sign, as %s is not in the store; add it with %s", keyID, t.Store.Hints().Entry("set", keyID))
 		} else if err != nil {
 			return mint.CA{}, err
 		}
@@ -110,7 +110,7 @@ func lookupCA(t *task, id store.ID) (value, mint.Chain, error) {
 	}
 	// A CA of this run gives its own warning.
 	if due := ending(t.Sys.Now(), path.End(), expiryNotice); due != "" && len(t.owner.resolver.secretsNamed(id)) == 0 {
-		t.warnf("the CA %s %s; to replace it without an outage, run %s", id, due, t.Store.RotateCACommand(id))
+		t.warnf("the CA %s %s; to replace it without an outage, run %s", id, due, t.Store.Hints().RotateCA(id))
 	}
 	return v, path, nil
 }

@@ -70,7 +70,7 @@ func needCARoot(t *task) (caRoot, error) {
 		return folder, err
 	}
 	if t.Frozen {
-		return nil, fmt.Errorf("a CA would have to be made in %s, and the run is frozen; set CAROOT to mkcert's folder, or run %s", folder, t.Store.MintHint())
+		return nil, fmt.Errorf("a CA would have to be made in %s, and the run is frozen; set CAROOT to mkcert's folder, or run %s", folder, t.Store.Hints().Mint())
 	}
 	t.Memory.caRoot, err = folder.Draft(t.Sys, func() ([]byte, error) { return t.newKey(keyField{string(folder), mint.CertKey(spec.RSA, true)}) })
 	return t.Memory.caRoot, err

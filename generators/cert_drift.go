@@ -122,22 +122,22 @@ func (o certOrder) flawsOf(p pair) (flaws []flaw) {
 func (o certOrder) advice(p pair, r remedy) string {
 	t, id := o.t, p.cert.ID
 	if o.CA && o.CARef == nil && r != reissue && !mint.IsRoot(p.chain[0]) {
-		return "get a new one from its issuer, and store it with " + t.Store.EntryCommand("set", id)
+		return "get a new one from its issuer, and store it with " + t.Store.Hints().Entry("set", id)
 	}
 	rotate := t.howToRotate(id)
 	if o.CA {
-		rotate = "run " + t.Store.RotateCACommand(id, algorithmFlag(o.Cert)...)
+		rotate = "run " + t.Store.Hints().RotateCA(id, algorithmFlag(o.Cert)...)
 	}
 	switch r {
 	case reissue:
-		return fmt.Sprintf("run %s to issue it again for the same key, or for a new key %s", t.Store.MintHint(), rotate)
+		return fmt.Sprintf("run %s to issue it again for the same key, or for a new key %s", t.Store.Hints().Mint(), rotate)
 	case newKey:
-		return fmt.Sprintf("run %s to issue it again for a new key", t.Store.MintHint())
+		return fmt.Sprintf("run %s to issue it again for a new key", t.Store.Hints().Mint())
 	case renewal:
 		if o.CA {
 			return "to replace it without an outage, " + rotate
 		}
-		return fmt.Sprintf("run %s with --due to renew it for the same key, or for a new key %s", t.Store.MintHint(), rotate)
+		return fmt.Sprintf("run %s with --due to renew it for the same key, or for a new key %s", t.Store.Hints().Mint(), rotate)
 	case newIssuer:
 		return "it can't outlive " + o.from.name + ", so renew that first"
 	default:

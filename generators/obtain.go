@@ -93,16 +93,16 @@ func (t *task) errFrozen(cause store.Cause, ids ...store.ID) error {
 	for i, id := range ids {
 		names[i] = id.String()
 	}
-	advice := "check that this is the right store, and then run " + t.Store.MintHint()
+	advice := "check that this is the right store, and then run " + t.Store.Hints().Mint()
 	switch cause {
 	case store.CauseToken:
-		advice = fmt.Sprintf("its rotate token %q is new to the store, so minting replaces the value in use; if that is meant, run %s", t.token(), t.Store.MintHint())
+		advice = fmt.Sprintf("its rotate token %q is new to the store, so minting replaces the value in use; if that is meant, run %s", t.token(), t.Store.Hints().Mint())
 	case store.CauseRotated:
-		advice = "it was rotated; run " + t.Store.MintHint()
+		advice = "it was rotated; run " + t.Store.Hints().Mint()
 	case store.CauseInput:
-		advice = "a value that it is made from has changed; run " + t.Store.MintHint()
+		advice = "a value that it is made from has changed; run " + t.Store.Hints().Mint()
 	case store.CauseDeleted:
-		advice = "its file is gone from the store; restore that, or for a new value run " + t.Store.MintHint()
+		advice = "its file is gone from the store; restore that, or for a new value run " + t.Store.Hints().Mint()
 	}
 	return fmt.Errorf("%s would have to be minted, and the run is frozen; %s", strings.Join(names, " and "), advice)
 }
@@ -125,12 +125,12 @@ func (t *task) suspect(v store.Value, reason string) error {
 
 // damaged is the error for a stored value that can't be used.
 func (t *task) damaged(id store.ID, reason error) error {
-	return fmt.Errorf("the stored value of %s %w; restore its file, or run %s to mint it anew", id, reason, t.Store.EntryCommand("rotate", id))
+	return fmt.Errorf("the stored value of %s %w; restore its file, or run %s to mint it anew", id, reason, t.Store.Hints().Entry("rotate", id))
 }
 
 func (t *task) howToRotate(id store.ID) string {
 	if t.owner.Lok8s {
-		return "run " + t.Store.EntryCommand("rotate", id)
+		return "run " + t.Store.Hints().Entry("rotate", id)
 	}
-	return fmt.Sprintf("give %s a new token under rotate, or run %s", t.Key(), t.Store.EntryCommand("rotate", id))
+	return fmt.Sprintf("give %s a new token under rotate, or run %s", t.Key(), t.Store.Hints().Entry("rotate", id))
 }

@@ -47,13 +47,13 @@ func pinEntry(*spec.Pin) entry {
 // neither can know whether a release already runs with another.
 func (t *task) errNotPinned() error {
 	return fmt.Errorf("%s is pinned, and the store has no value for it; %s; for a new release, store the value that the chart has just drawn with %s",
-		t.id(t.Key()), t.importFirst(), t.Store.MintHint())
+		t.id(t.Key()), t.importFirst(), t.Store.Hints().Mint())
 }
 
 func (t *task) importFirst() string {
 	id, live := t.id("").Normal(), t.owner.Draw
 	get := []string{"kubectl", "get", "secret", cmp.Or(live.Name, id.Name), "-n", cmp.Or(live.Namespace, "NAMESPACE"), "-o", "yaml"}
-	command := strings.Trim(t.Store.Command("import", "-", "--as", id.Name+"/"+id.Namespace), "`")
+	command := strings.Trim(t.Store.Hints().Command("import", "-", "--as", id.Name+"/"+id.Namespace), "`")
 	return fmt.Sprintf("if the release is already live, import its values first, since a fresh draw would replace the one in use: `%s | %s`",
 		shell.Join(get...), command)
 }
@@ -75,7 +75,7 @@ func (t *task) takeDraw(isRotation bool) ([]byte, error) {
 		for _, read := range []func(store.ID) (store.Value, error){t.Store.Get, t.Store.Previous} {
 			if old, err := read(id); err == nil && bytes.Equal(old.Bytes, drawn) {
 				return nil, fmt.Errorf("%s is to be rotated, but the input has the same bytes as before; render the chart anew without a cluster, "+
-					`as "helm template" does, or give a value with %s`, id, t.Store.EntryCommand("set", id))
+					`as "helm template" does, or give a value with %s`, id, t.Store.Hints().Entry("set", id))
 			}
 		}
 		return drawn, nil

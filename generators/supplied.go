@@ -23,9 +23,9 @@ func suppliedEntry(s *spec.Supplied) entry {
 		}
 		switch {
 		case errors.Is(err, store.ErrMissing):
-			err = fmt.Errorf("the value of %s comes from outside, and the store doesn't have it; supply it with %s", t.id(s.Key), t.Store.EntryCommand("set", t.id(s.Key)))
+			err = fmt.Errorf("the value of %s comes from outside, and the store doesn't have it; supply it with %s", t.id(s.Key), t.Store.Hints().Entry("set", t.id(s.Key)))
 		case err == nil && len(found.Bytes) == 0 && found.Source == "":
-			err = fmt.Errorf("the stored value of %s is empty; restore its file, or supply it with %s", found.ID, t.Store.EntryCommand("set", found.ID))
+			err = fmt.Errorf("the stored value of %s is empty; restore its file, or supply it with %s", found.ID, t.Store.Hints().Entry("set", found.ID))
 		}
 		return valueOf(found), err
 	})}

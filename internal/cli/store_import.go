@@ -75,7 +75,7 @@ now, so that the next run keeps the value. --token names another, as for a confi
 				if outcome, err = ed.Import(values, force); err == nil {
 					lost, err = ed.MarkLost(lost)
 				}
-				setCommand = func(id store.ID) string { return ed.EntryCommand("set", id) }
+				setCommand = func(id store.ID) string { return ed.Hints().Entry("set", id) }
 				return err
 			})
 			if err != nil {

@@ -47,14 +47,14 @@ func (c *storeCLI) rotate(ed *store.Editor, id store.ID) (store.Outcome, error) 
 	var spared []error
 	hasSigned := rollover.HasSigned(ed, id)
 	outcome, err := ed.RotateExcept(id, func(given store.ID) bool {
-		set := ed.EntryCommand("set", given)
+		set := ed.Hints().Entry("set", given)
 		switch origins()[given.Normal()] {
 		case generators.Supplied:
 			spared = append(spared, fmt.Errorf("%s is supplied from outside, so it is not rotated; get a new value, and store it with %s", given, set))
 			return true
 		case generators.Unknown:
 			c.warn(fmt.Sprintf("%s came from outside, and no config here can mint it; "+
-				"if the next run lacks it, store a new value with %s, or undo this with %s", given, set, ed.EntryCommand("restore", given)))
+				"if the next run lacks it, store a new value with %s, or undo this with %s", given, set, ed.Hints().Entry("restore", given)))
 		}
 		return false
 	})
@@ -63,7 +63,7 @@ func (c *storeCLI) rotate(ed *store.Editor, id store.ID) (store.Outcome, error) 
 	}
 	if err == nil && slices.ContainsFunc(outcome.Changed, isCACert) && (hasSigned || slices.ContainsFunc(outcome.Retired, isCert)) {
 		c.warn(fmt.Sprintf("this replaces a CA and what it signed at once, so old and new Pods will reject each other during the rollout; "+
-			"to replace it without an outage, undo this with %s, and run %s", ed.EntryCommand("restore", id), ed.RotateCACommand(id)))
+			"to replace it without an outage, undo this with %s, and run %s", ed.Hints().Entry("restore", id), ed.Hints().RotateCA(id)))
 	}
 	for _, reason := range spared {
 		c.warn(reason.Error())

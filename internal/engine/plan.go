@@ -57,7 +57,7 @@ func newPlan(j job.Job, in *input.Input, s *store.Store, tx *store.Tx, memory *g
 	p := &Plan{
 		Values: tx.Changes(), References: in.Settings.References, Read: in.FilesRead(),
 		store: s, tx: tx, memory: memory, log: log,
-		isStrict: j.Strict, whyStrict: j.WhyStrict, usedVars: usedVars(j, in), renames: renameCheck{store.UsageOf(tx), in.Generators, tx.MintHint()},
+		isStrict: j.Strict, whyStrict: j.WhyStrict, usedVars: usedVars(j, in), renames: renameCheck{store.UsageOf(tx), in.Generators, tx.Hints().Mint()},
 	}
 	if j.Batch == nil { // else the Group does
 		p.renames.warn(log)

@@ -37,7 +37,7 @@ func deploymentOf(j job.Job, h host.Traits) link.Deployment {
 func newSealer(j job.Job, in *input.Input, secrets seal.Secrets, tx *store.Tx, readOnly bool) seal.Sealer {
 	return seal.Sealer{
 		Sys: j.Sys, Host: in.Host, Store: tx, Secrets: secrets, Renames: seal.RenamesOf(in.Package),
-		HostHashes: in.Settings.HostHashes, IsFollowed: j.Batch != nil, Frozen: in.Settings.Frozen, MintHint: tx.MintHint(), ReadOnly: readOnly,
+		HostHashes: in.Settings.HostHashes, IsFollowed: j.Batch != nil, Frozen: in.Settings.Frozen, MintHint: tx.Hints().Mint(), ReadOnly: readOnly,
 	}
 }
 

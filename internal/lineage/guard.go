@@ -21,7 +21,7 @@ type History interface {
 	Known(id store.ID) bool
 	NeverHeld(id store.ID, value []byte) bool
 	Minted() []store.ID
-	Command(words ...string) string
+	Hints() store.Hints
 }
 
 // Guard protects the values in a package's files from a store that has never held
@@ -103,5 +103,5 @@ func (g Guard) importCommand(maker *input.Generator, secret *input.Resource, fla
 			words = append(words, "--token", rotation.Key+"="+rotation.Token)
 		}
 	}
-	return pipe + g.Store.Command(append(words, flags...)...)
+	return pipe + g.Store.Hints().Command(append(words, flags...)...)
 }

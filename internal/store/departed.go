@@ -36,14 +36,14 @@ func (c *catalog) checkDeparted(e *entry) error {
 		return nil
 	case e.Lost:
 		return fmt.Errorf("%s was not in the imported Secret; if you have it elsewhere, store it with %s. "+
-			"To make a new one, and to replace all that was made from it, run %s", e.ID, s.EntryCommand("set", e.ID), s.options.MintHint)
+			"To make a new one, and to replace all that was made from it, run %s", e.ID, s.Hints().Entry("set", e.ID), s.Hints().Mint())
 	case e.MovedTo == nil:
 		return fmt.Errorf("the value of %s was pruned and then purged; restore the store from Git or a backup, or adopt the live Secret with %s. "+
-			"To start with a new value, run %s", e.ID, s.Command("import", "-"), s.options.MintHint)
+			"To start with a new value, run %s", e.ID, s.Hints().Command("import", "-"), s.Hints().Mint())
 	}
 	to := c.destination(e)
 	return fmt.Errorf("%s was moved to %s; give the generator that name and namespace, or move it back with %s. "+
-		"To start with a new value, run %s", e.ID, to, s.Command("move", secretOf(to), secretOf(e.ID)), s.options.MintHint)
+		"To start with a new value, run %s", e.ID, to, s.Hints().Command("move", secretOf(to), secretOf(e.ID)), s.Hints().Mint())
 }
 
 // MarkLost records that entries had values which an import could not bring back, so

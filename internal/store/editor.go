@@ -99,7 +99,7 @@ func (ed *Editor) List() (list []Info, err error) {
 
 // unknown explains that there is no such entry or Secret.
 func (ed *Editor) unknown(id ID) error {
-	hint := ed.vol.store.Command("list") + " shows what is"
+	hint := ed.Hints().Command("list") + " shows what is"
 	entries, _ := ed.entries.all() // only for the hint
 	for _, e := range entries {
 		if e.Name == id.Name && e.Namespace != id.Normal().Namespace {

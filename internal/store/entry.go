@@ -59,7 +59,7 @@ func (e *entry) readValue() (err error) {
 	case isPlainStray && e.content != nil:
 		return fmt.Errorf("%s is in %s twice, encrypted and as the plain file %s; delete the one that is wrong", e.ID, v, e.file)
 	case isPlainStray:
-		v.warnf("%s in %s is not encrypted; run %s %s", e.file, v, v.store.recipientsCommand("encrypt", v.header.Recipients), strayAdvice)
+		v.warnf("%s in %s is not encrypted; run %s %s", e.file, v, v.store.Hints().withRecipients("encrypt", v.header.Recipients), strayAdvice)
 		e.stray = e.file
 		e.content, err = v.cipher.Encrypt(files.read(e.file))
 	case e.content != nil:

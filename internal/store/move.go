@@ -52,7 +52,7 @@ func (ed *Editor) moveEntry(old *entry, to ID, force bool) error {
 		moved := *g
 		if e.hasSerial(g.Serial) {
 			return fmt.Errorf("%s has retired values that would be mixed up with those of %s; erase them with "+
-				"%s and move again", to, old.ID, ed.vol.store.Command("prune", "PATH", "--purge"))
+				"%s and move again", to, old.ID, ed.Hints().Command("prune", "PATH", "--purge"))
 		}
 		if g == old.Value {
 			old.removeValue()

@@ -45,7 +45,7 @@ func (o order) mint() error {
 	absent := o.entries[slices.Index(o.chosen, nil)]
 	if i := slices.IndexFunc(o.chosen, func(g *generation) bool { return g != nil && g.isGiven() }); i >= 0 && absent.last() == nil && !absent.Lost {
 		return fmt.Errorf("%s was put into the store without %s, and minting would replace both; "+
-			"add that with %s, or drop the first with %s", o.IDs[i], absent.ID, o.tx.EntryCommand("set", absent.ID), o.tx.EntryCommand("rotate", o.IDs[i]))
+			"add that with %s, or drop the first with %s", o.IDs[i], absent.ID, o.tx.Hints().Entry("set", absent.ID), o.tx.Hints().Entry("rotate", o.IDs[i]))
 	}
 	why := o.cause(absent)
 	if err := o.tx.entries.checkDeparted(absent); err != nil && why != CauseToken {

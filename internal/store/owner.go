@@ -78,7 +78,7 @@ func (v *volume) checkOwner() error {
 		return fmt.Errorf("%s holds values that came from upstream, where others know them: %s was stored by the package %q; "+
 			"after \"kpt pkg update\", restore your own Store file from Git; after \"kpt pkg get\", start afresh: delete that file "+
 			"and the generated Secrets, and run %s; if the values are yours and only the upstream "+
-			"has moved, run %s", v, what, r.Owner.Name, v.store.Command("init", "--package"), v.store.Command("adopt"))
+			"has moved, run %s", v, what, r.Owner.Name, v.store.Hints().Command("init", "--package"), v.store.Hints().Command("adopt"))
 	}
 	return nil
 }

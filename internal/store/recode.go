@@ -26,7 +26,7 @@ func (ed *Editor) Encrypt(recipients []string) (Recoded, error) {
 		return Recoded{}, err
 	}
 	if ed.vol.encrypted() && !slices.Equal(wanted, ed.vol.header.Recipients) {
-		return Recoded{}, fmt.Errorf("%s is already encrypted, for other recipients; %s changes them", ed.vol, ed.vol.store.recipientsCommand("rekey", wanted))
+		return Recoded{}, fmt.Errorf("%s is already encrypted, for other recipients; %s changes them", ed.vol, ed.Hints().withRecipients("rekey", wanted))
 	}
 	return ed.recode(wanted, &recoder{ed: ed, onlyPlain: ed.vol.encrypted()})
 }
@@ -39,7 +39,7 @@ func (ed *Editor) Rekey(recipients []string) (Recoded, error) {
 		return Recoded{}, err
 	}
 	if !ed.vol.encrypted() {
-		return Recoded{}, fmt.Errorf("%s is not encrypted; run %s", ed.vol, ed.vol.store.recipientsCommand("encrypt", wanted))
+		return Recoded{}, fmt.Errorf("%s is not encrypted; run %s", ed.vol, ed.Hints().withRecipients("encrypt", wanted))
 	}
 	// A repeat after an interruption may come with an identity that was just removed.
 	return ed.recode(wanted, &recoder{ed: ed, lenient: slices.Equal(wanted, ed.vol.header.Recipients)})

@@ -65,7 +65,7 @@ func (u Usage) Renames(others ...Usage) (renames []Rename) {
 	index := indexNames(u.entries.unusedSecrets(keys, used))
 	for _, to := range slices.SortedFunc(maps.Keys(u.fresh), compareIDs) {
 		if from, hasValues := u.entries.lookalike(to, u.fresh[to], index); hasValues {
-			renames = append(renames, Rename{from, to, s.Command("move", secretOf(from), secretOf(to), "--force")})
+			renames = append(renames, Rename{from, to, s.Hints().Command("move", secretOf(from), secretOf(to), "--force")})
 		} else if from.Name != "" {
 			renames = append(renames, Rename{From: from, To: to})
 		}

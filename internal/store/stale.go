@@ -35,7 +35,7 @@ func (e *entry) warnOfRemovedRecipients() {
 		isStale = isStale || bytes.Count(header, []byte("\n-> "))-bytes.Count(header, []byte("-grease")) > len(present)
 	}
 	if isStale {
-		v.warnf("%s is still encrypted to a recipient who was removed from the store; run %s, %s", e.ID, v.store.recipientsCommand("rekey", v.header.Recipients), staleAdvice)
+		v.warnf("%s is still encrypted to a recipient who was removed from the store; run %s, %s", e.ID, v.store.Hints().withRecipients("rekey", v.header.Recipients), staleAdvice)
 	}
 }
 

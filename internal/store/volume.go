@@ -84,7 +84,7 @@ func (v *volume) checkID() error {
 		case wanted == v.header.ID:
 		case v.header.ID == "":
 			return fmt.Errorf("%s has no id, but the config is for the store %q; get that store, or if this is the one, "+
-				"run %s", v, wanted, v.store.Command("init", "--id", wanted))
+				"run %s", v, wanted, v.store.Hints().Command("init", "--id", wanted))
 		default:
 			return fmt.Errorf("%s has the id %q, but the config is for the store %q; use that environment's own store", v, v.header.ID, wanted)
 		}
@@ -104,9 +104,9 @@ func (v *volume) checkRecipients() error {
 		return v.setRecipients(wanted)
 	case v.encrypted():
 		return fmt.Errorf("%s is encrypted for other recipients than the config names; run %s, "+
-			"or put the store's recipients in the config: %s", v, v.store.recipientsCommand("rekey", wanted), strings.Join(v.header.Recipients, ", "))
+			"or put the store's recipients in the config: %s", v, v.store.Hints().withRecipients("rekey", wanted), strings.Join(v.header.Recipients, ", "))
 	case v.store.pkg == nil:
-		return fmt.Errorf("the config names recipients, but %s is not encrypted; run %s", v, v.store.recipientsCommand("encrypt", wanted))
+		return fmt.Errorf("the config names recipients, but %s is not encrypted; run %s", v, v.store.Hints().withRecipients("encrypt", wanted))
 	case v.store.pkg.NoPersist != "":
 		v.warnf("%s is still to be encrypted for the config's recipients; render in place once", v)
 	}
@@ -151,7 +151,7 @@ func (v *volume) commit(ctx context.Context) error {
 		isEncryptedValue := func(name string) bool { return isValueFile(name) && v.isCiphertext(name) }
 		if !v.encrypted() && slices.ContainsFunc(v.files.list("."), isEncryptedValue) {
 			return fmt.Errorf("%s holds encrypted values, but %s, which names their recipients, is gone; "+
-				"restore it, or name them again with %s", v, headerFile, v.store.recipientsCommand("encrypt", []string{"KEY"}))
+				"restore it, or name them again with %s", v, headerFile, v.store.Hints().withRecipients("encrypt", []string{"KEY"}))
 		}
 		v.files.write(headerFile, encode(v.header))
 	}

@@ -9,7 +9,7 @@ func (tx *Tx) Withhold(ids []ID, frozen bool) {
 		switch {
 		case e == nil || e.Value == nil || e.hidden != nil || e.Private == e.isPrivate():
 		case frozen && !e.Private:
-			tx.vol.warnf("the Secret doesn't hold %s, but whoever reads the Secret's fields in %s still can; move it with %s", e.ID, tx.vol, tx.MintHint())
+			tx.vol.warnf("the Secret doesn't hold %s, but whoever reads the Secret's fields in %s still can; move it with %s", e.ID, tx.vol, tx.Hints().Mint())
 		case !frozen && tx.mayWrite(e.String()) == nil:
 			e.noteEdit()
 			e.place(e.Value, e.content)
