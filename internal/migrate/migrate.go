@@ -134,7 +134,7 @@ func (p *planner) moveAll(ctx context.Context, s *survey) map[*folder]bool {
 		if !slices.Contains(p.folders, from.folder) {
 			continue
 		}
-		if err := from.read(ctx, p.opener); err != nil {
+		if err := from.read(ctx, p.opener, s.shows); err != nil {
 			p.leave(from.path(), err)
 			continue
 		}

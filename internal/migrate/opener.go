@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"mintage.dev/mintage/internal/manifest"
-	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/sops"
 	"mintage.dev/mintage/internal/system"
 )
@@ -68,17 +66,4 @@ func (f opened) manifests() ([]*yaml.Node, error) {
 		return nil, errors.New("it holds no manifests") // the parser's words might quote a value
 	}
 	return docs, nil
-}
-
-// secretAnnotation returns an encrypted annotation that is not one of kustomize's
-// switches, or "". A config would show it to everyone.
-func (f opened) secretAnnotation() string {
-	for _, doc := range f.Docs {
-		for key, value := range node.Fields(node.Get(doc, "metadata", "annotations")) {
-			if sops.IsCiphertext(value.Value) && !strings.HasPrefix(key, "kustomize.config.k8s.io/") {
-				return key
-			}
-		}
-	}
-	return ""
 }

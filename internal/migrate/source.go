@@ -89,7 +89,7 @@ func (s *source) configs() []*yaml.Node {
 }
 
 // read decrypts a source, or says why it can't move.
-func (s *source) read(ctx context.Context, o *opener) error {
+func (s *source) read(ctx context.Context, o *opener, isReadable func(text string) bool) error {
 	docs, err := s.manifests(ctx, o)
 	if err != nil {
 		return err
@@ -101,15 +101,15 @@ func (s *source) read(ctx context.Context, o *opener) error {
 			return fmt.Errorf("%s and %s have different recipients, who would then read each other's values; give each a config of its own",
 				o.name(s.files[0].path), o.name(f.path))
 		}
-		if key := f.secretAnnotation(); key != "" {
-			return fmt.Errorf("the annotation %s in %s is encrypted, and a config would show it", key, o.name(f.path))
-		}
 	}
 	if len(s.files) == 0 {
 		return errors.New("it names no files")
 	}
 	for _, doc := range docs {
 		secret, err := secretOf(doc, s.field == generatorsField)
+		if err == nil {
+			err = s.checkDisclosure(doc, isReadable)
+		}
 		if err != nil {
 			return err
 		}

@@ -19,6 +19,7 @@ import (
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/system"
+	"mintage.dev/mintage/internal/text"
 )
 
 // maxFileSize is far more than a Secret can hold. Larger files are not looked into.
@@ -42,6 +43,8 @@ type survey struct {
 	encrypted []string
 	// fluxPaths are the folders that Flux is told to build.
 	fluxPaths []string
+	// files are the kustomizations, and the files that may be manifests.
+	files []string
 }
 
 // surveyOf looks through a whole repository, since a kustomization anywhere in it
@@ -73,7 +76,7 @@ func (s *survey) addFolder(file string) error {
 	if f.kustomization.Unmarshal(content) == nil {
 		f.kustomization.FixKustomization()
 	}
-	s.folders = append(s.folders, f)
+	s.folders, s.files = append(s.folders, f), append(s.files, file)
 	return err
 }
 
@@ -81,6 +84,7 @@ func (s *survey) addFile(path, dir string) error {
 	if info, err := os.Stat(path); err != nil || info.Size() > maxFileSize {
 		return err
 	}
+	s.files = append(s.files, path)
 	content, err := os.ReadFile(path)
 	if bytes.Contains(content, []byte("ENC[AES256_GCM,data:")) && !bytes.Contains(content, []byte(naming.AnnotationGenerator)) {
 		s.encrypted = append(s.encrypted, path)
@@ -94,6 +98,15 @@ func (s *survey) addFile(path, dir string) error {
 		}
 	}
 	return err
+}
+
+// shows reports whether anyone who has the repository can read a text in it.
+func (s *survey) shows(wanted string) bool {
+	return slices.ContainsFunc(s.files, func(path string) bool {
+		content, _ := os.ReadFile(path) // what can't be read shows nothing
+		decoded, _ := text.Decode(content)
+		return strings.Contains(decoded, wanted)
+	})
 }
 
 // fluxPathsOf returns the folders that one of Flux's resources builds.
