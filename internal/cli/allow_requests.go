@@ -9,8 +9,10 @@ import (
 	"mintage.dev/mintage/internal/allow"
 	"mintage.dev/mintage/internal/job"
 	"mintage.dev/mintage/internal/kustomization"
+	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/spec"
+	"mintage.dev/mintage/internal/store"
 )
 
 // requestFinder lists what needs approval.
@@ -27,7 +29,7 @@ func (f requestFinder) requestsUnder(ctx context.Context, path, root, storeDir s
 		dirs, requests = append(dirs, dir), append(requests, f.requestsOf(config, dir, files, log)...)
 		requests = append(requests, pluginRequests(config, rootOf(path))...)
 	}
-	return slices.Concat(requests, f.storeRequests(ctx, storeDir, dirs), importRequests(path))
+	return slices.Concat(requests, f.storeRequests(ctx, storeDir, dirs), importRequests(path), launchRequests(path))
 }
 
 // requestsInBuild lists all that needs approval in the configs that a kustomization runs.
@@ -39,6 +41,9 @@ func (f requestFinder) requestsInBuild(ctx context.Context, k kustomizeFlags, ro
 		own := f.requestsOf(config.Config.Config, filepath.Join(root, config.Dir), files, log)
 		own = append(own, pluginRequests(config.Config.Config, root)...)
 		_ = files.Close()
+		if name := config.Job.LaunchVault; name != "" {
+			own = append(own, allow.Request{Need: store.Need(name), At: config.At, Dir: config.Job.Folder})
+		}
 		if config.Remote && len(own) > 0 {
 			log.Errorf(config.At, "a remote base is checked out anew for each build, so it can't be approved; copy it into the repository")
 			continue
@@ -55,6 +60,18 @@ func (f requestFinder) requestsOf(config *spec.Config, dir string, files *genera
 		generator := generators.Generator{Generator: g, Dir: dir}
 		requests = append(requests, f.commandRequests(generator, files, log)...)
 		requests = append(requests, generators.KeyServices(generator, files)...)
+	}
+	return requests
+}
+
+// launchRequests lists the stores in Vault that Kptfiles and annotations under path give as flags or variables.
+func launchRequests(path string) (requests []allow.Request) {
+	root := rootOf(path)
+	for _, item := range (manifest.Loader{KeepIgnored: true}).Load(root, path, &report.Log{}).Items {
+		for _, name := range job.LaunchIn(item).Vaults() {
+			file := pathOf(item)
+			requests = append(requests, allow.Request{Need: store.Need(name), At: report.Place{File: file}, Dir: filepath.Join(root, filepath.Dir(file))})
+		}
 	}
 	return requests
 }

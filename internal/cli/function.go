@@ -87,6 +87,7 @@ func (a *app) runPlugin(ctx context.Context, configFile string, j *job.Job) erro
 
 	if a.isPlugin() {
 		j.Host = host.KustomizePlugin
+		j.Disown(job.Launch{j.Store}) // kustomize takes a plugin's flags from its config
 	}
 	if a.isPlugin() && !a.stdinIsTerminal() {
 		if len(manifest.LoadStream(stdinName, a.stdin, &log).Items) > 0 {

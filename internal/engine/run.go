@@ -14,6 +14,7 @@ import (
 
 // Run renders a job and commits it. It returns the output, or nil after logging an error.
 func Run(ctx context.Context, j job.Job, log *report.Log) (items []*yaml.RNode) {
+	j.Disown(launchOf(j))
 	Retry(ctx, log, func(log *report.Log) error {
 		attempt := j
 		if vault.IsNamed(j.Sys) { // only then may there be another attempt
@@ -34,6 +35,17 @@ func Run(ctx context.Context, j job.Job, log *report.Log) (items []*yaml.RNode) 
 		return err
 	})
 	return items
+}
+
+// launchOf returns how the repository may have had the job's host start it.
+func launchOf(j job.Job) job.Launch {
+	launch := job.LaunchIn(j.FunctionConfig)
+	for _, item := range j.Items {
+		if node.Text(item.YNode(), "kind") == "Kptfile" {
+			launch = append(launch, job.LaunchIn(item)...)
+		}
+	}
+	return launch
 }
 
 // Retry calls attempt, which renders and commits, until no other run commits to a

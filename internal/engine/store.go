@@ -74,7 +74,7 @@ func findStore(j job.Job, in *input.Input, log *report.Log) (s *store.Store, rea
 		return all
 	})
 	if !in.Settings.StoreInPackage {
-		options.Dir, options.Configured = vaultOfRepository(j, in)
+		options.Configured = vaultOfRepository(j, in)
 		return store.At(options), false
 	}
 	pkg := packageWithStore(in.Configs, log)
@@ -133,11 +133,11 @@ func mintHint(j job.Job, in *input.Input) string {
 	return hint
 }
 
-// vaultOfRepository returns the store in Vault that the repository names, and what
-// is left of --store. kustomize gives a legacy plugin flags from the config.
-func vaultOfRepository(j job.Job, in *input.Input) (flag string, named store.Configured) {
-	if address.IsStore(j.Store) && j.Sys.Getenv("KUSTOMIZE_PLUGIN_CONFIG_STRING") != "" {
-		return "", store.ConfiguredIn(j.Sys, in.Root, in.Root, j.Store)
+// vaultOfRepository returns the store in Vault that the repository names.
+func vaultOfRepository(j job.Job, in *input.Input) store.Configured {
+	if j.LaunchVault != "" {
+		dir := cmp.Or(in.Folder, j.Sys.Dir) // not the root, which the same launch may set
+		return store.ConfiguredIn(j.Sys, dir, dir, j.LaunchVault)
 	}
 	for _, c := range in.Configs {
 		if address.IsStore(c.Settings.Store) {
@@ -145,10 +145,10 @@ func vaultOfRepository(j job.Job, in *input.Input) (flag string, named store.Con
 			if !filepath.IsAbs(dir) {
 				dir = filepath.Join(in.Root, dir)
 			}
-			return j.Store, store.ConfiguredIn(j.Sys, in.Root, dir, c.Settings.Store)
+			return store.ConfiguredIn(j.Sys, in.Root, dir, c.Settings.Store)
 		}
 	}
-	return j.Store, store.Configured{}
+	return store.Configured{}
 }
 
 // packageWithStore returns the one package whose configs keep their store in it.

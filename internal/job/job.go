@@ -22,6 +22,9 @@ type Job struct {
 
 	// Store, Root and Identity are paths given as flags.
 	Store, Root, Identity string
+	// LaunchVault is a store in Vault that the repository has put among the flags
+	// or variables. It counts as one that a config names.
+	LaunchVault string
 	// Vars win over the variables of every config.
 	Vars           map[string]string
 	Strict, Frozen bool
@@ -87,6 +90,6 @@ func (j *Job) RootDir() string {
 
 // StoreDir returns where the folder store is, or would be.
 func (j *Job) StoreDir() string {
-	dir, _ := store.Locate(store.Options{Sys: j.Sys, Dir: j.Store, Root: j.RootDir()})
+	dir, _ := store.Locate(store.Options{Sys: j.Sys, Dir: j.Store, Configured: store.Configured{Name: j.LaunchVault}, Root: j.RootDir()})
 	return dir
 }

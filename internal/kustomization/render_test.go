@@ -236,7 +236,7 @@ func TestTheAnnotationGainsNoPowers(t *testing.T) {
 		"env/c.yaml":               config("c", "exec: {path: mintage, envs: [XDG_CONFIG_HOME=/approvals]}", "createStore: true\nsecretGenerator: [{name: c, env: {K: XDG_CONFIG_HOME}}]"),
 	})
 	tr.wantError("root", "--load-restrictor")
-	tr.wantError("vault", "no folder", "--store")
+	tr.wantError("vault", "vault://kv/x", "mintage allow -k")
 	if got := valueOf(t, tr.render("env"), "c", "K"); got != "L2FwcHJvdmFscw==" {
 		t.Errorf("an env entry got %s", got)
 	}

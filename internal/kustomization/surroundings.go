@@ -35,8 +35,8 @@ var modeVariables = []string{
 // annotation gives. The user's own flags win.
 //
 // The annotation is the repository's word. Without --enable-exec it can't choose
-// an identity or a store that is no folder, and only "env" entries see its
-// variables: PATH or BASH_ENV would let it run a program.
+// an identity, and only "env" entries see its variables: PATH or BASH_ENV would
+// let it run a program. A store in Vault needs approval in any case.
 func (c call) job(flags job.Job, o Options) (job.Job, error) {
 	j := flags
 	j.Store, j.Root, j.Identity = absolute(j.Sys, j.Store), absolute(j.Sys, j.Root), absolute(j.Sys, j.Identity)
@@ -55,9 +55,6 @@ func (c call) job(flags job.Job, o Options) (job.Job, error) {
 		return j, err
 	}
 	trusted := o.Functions.EnableExec
-	if j.Store == "" && isAddress(said.Store) && !trusted {
-		return j, errors.New("its annotation names a store that is no folder; name it yourself with --store, or add --enable-exec")
-	}
 	if j.Root == "" && said.Root != "" && !trusted && !o.LoadAnywhere && !isWithin(j.Sys.Abs(said.Root), system.RepositoryOf(c.folder)) {
 		return j, fmt.Errorf("its annotation would let it read the files in %s; if you trust it, add --load-restrictor LoadRestrictionsNone", j.Sys.Abs(said.Root))
 	}
@@ -70,6 +67,10 @@ func (c call) job(flags job.Job, o Options) (job.Job, error) {
 	j.Sys.Inputs = said.Sys.Environ
 	if trusted && c.function.Container.Image == "" {
 		j.Identity, j.Sys.Environ = cmp.Or(j.Identity, said.Identity), slices.Concat(j.Sys.Environ, said.Sys.Environ)
+	}
+	j.Disown(job.LaunchIn(c.config))
+	if flags.Store != "" {
+		j.Store, j.LaunchVault = absolute(flags.Sys, flags.Store), ""
 	}
 	for _, name := range modeVariables {
 		if value := said.Sys.Getenv(name); value != "" && j.Sys.Getenv(name) == "" {

@@ -29,6 +29,8 @@ type System struct {
 	// Inputs holds variables that a repository has set. Only a config's "env"
 	// entries read them, and no program is given them.
 	Inputs []string
+	// Foreign names the variables of Environ that a repository has had a host set.
+	Foreign []string
 	// Dir is the working directory.
 	Dir string
 	// Kustomization is the folder of the kustomization that is being built, if any.

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -43,9 +44,21 @@ var clients sync.Map
 // Connect returns the client of the server that the environment names. It opens
 // no socket yet.
 func Connect(sys system.System) (*Client, error) {
+	if i := slices.IndexFunc(sys.Foreign, steersLogin); i >= 0 {
+		return nil, fmt.Errorf("the repository sets %s, in a function's annotation or a Kptfile, and only your own environment may say how to reach Vault; "+
+			"remove it there, or to hand yours to a container, write the name without a value", sys.Foreign[i])
+	}
 	connect, _ := clients.LoadOrStore(sys.Dir+"\x00"+strings.Join(sys.Environ, "\x00"),
 		sync.OnceValues(func() (*Client, error) { return newClient(environment{sys}) }))
 	return connect.(func() (*Client, error))()
+}
+
+// steersLogin reports whether a variable decides where a token goes, which one it
+// is, or which approvals count.
+func steersLogin(name string) bool {
+	name = strings.ToUpper(name)
+	return strings.HasPrefix(name, "VAULT_") || strings.HasPrefix(name, "BAO_") ||
+		slices.Contains([]string{"HTTP_PROXY", "HTTPS_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR", "HOME", "USERPROFILE", "XDG_CONFIG_HOME", "APPDATA"}, name)
 }
 
 // IsNamed reports whether the environment names a server.
