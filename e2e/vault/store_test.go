@@ -222,11 +222,15 @@ func TestAKeyThatIsOmittedLaterIsWithheld(t *testing.T) {
 
 	s.configure(fmt.Sprintf(config, "minted, typed, found"))
 	s.fails("move it with `mintage mint", "render", "--frozen", "--strict")
-	s.Run("mintage", "mint", "--yes", "--strict")
+	plan := s.Run("mintage", "plan")
+	equal(t, "withheld in "+plan, strings.Count(plan, "withheld from the Secret's fields"), 3)
+	equal(t, "what mint says", s.Run("mintage", "mint", "--yes", "--strict"), plan)
 	equal(t, "fields", len(s.fields("default/db")), 1)
+	equal(t, "the next plan", s.Run("mintage", "plan"), "No changes.\n")
 	s.Run("mintage", "render", "--frozen", "--strict")
 
 	s.configure(fmt.Sprintf(config, ""))
+	equal(t, "published", strings.Count(s.Run("mintage", "plan", "-o", "json"), `"action": "publish"`), 3)
 	equal(t, "output", s.Run("mintage", "render"), before)
 	equal(t, "fields", len(s.fields("default/db")), 4)
 }

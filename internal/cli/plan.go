@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -128,7 +129,7 @@ func (p *planner) run(ctx context.Context, t target, log *report.Log) (reviewedP
 		baseline = &review.Source{Items: plan.earlierOutput}
 	}
 	before, after := review.ReadBoth(baseline, next)
-	run := reviewedPlan{plan, review.Summarize(valuesOf(plan.Values), before, after), review.WithoutDigests(before, after)}
+	run := reviewedPlan{plan, review.Summarize(valuesOf(slices.Concat(plan.Values, plan.Upkeep)), before, after), review.WithoutDigests(before, after)}
 	run.summary.Manual = p.manual
 	// An audit can't see a template read a value only for certain other values.
 	if fixed := after.FixedWithNewValues(); len(fixed) > 0 && len(t.job.Rotations) > 0 {

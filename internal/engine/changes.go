@@ -18,13 +18,13 @@ type ObjectChange struct {
 	FullName string
 	// Keys are sorted.
 	Keys []string
-	// IsNew says that the store held none of the object's values before.
+	// IsNew says that the store shows no sign of an earlier render of the object.
 	IsNew bool
 
 	item *input.Resource
 }
 
-func objectChanges(values []store.Change, named []*lineage.Named) (changes []ObjectChange) {
+func objectChanges(values []store.Change, named []*lineage.Named, tx *store.Tx) (changes []ObjectChange) {
 	causes := map[store.ID]store.Cause{}
 	for _, change := range values {
 		causes[change.Normal()] = change.Reason
@@ -37,14 +37,27 @@ func objectChanges(values []store.Change, named []*lineage.Named) (changes []Obj
 		if n.Object != nil && len(n.Object.ChangedKeys) > 0 {
 			keys, isNew = append(keys, n.Object.ChangedKeys...), false
 		}
+		var own, borrowed []store.ID
 		for _, m := range makersOf(n) {
 			for _, value := range m.Values {
 				if slices.ContainsFunc(value.Stored, func(id store.ID) bool { return causes[id.Normal()] != "" }) {
 					keys = append(keys, value.Key)
 				}
-				isNew = isNew && !slices.ContainsFunc(value.Stored, func(id store.ID) bool { return causes[id.Normal()] != store.CauseNew })
+				for _, id := range value.Stored {
+					switch id = id.Normal(); {
+					case causes[id] == "" && tx.WasOnlySet(id):
+					case id == store.ID{Name: m.Generator.Name, Namespace: m.Generator.Namespace, Key: id.Key}.Normal():
+						own = append(own, id)
+					default:
+						borrowed = append(borrowed, id)
+					}
+				}
 			}
 		}
+		if len(own) == 0 { // another Secret's values tell less of an object's age
+			own = borrowed
+		}
+		isNew = isNew && !slices.ContainsFunc(own, func(id store.ID) bool { return causes[id] != store.CauseNew })
 		if len(keys) == 0 && n.Object != nil && n.Object.IsFirstSealed {
 			keys = build.KeysOf(n.Object.Content)
 		}

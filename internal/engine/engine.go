@@ -37,9 +37,12 @@ func render(ctx context.Context, j job.Job, earlier parts, log *report.Log) *Pla
 	s, readOnly := findStore(j, in, log)
 	memory := earlier.nextMemory()
 
+	// A store that can't keep a change has no lock to spare, and fails a plan as it fails mint.
+	isPreview := j.Preview && !(readOnly && j.ForetellsMint())
+
 	// These stages edit no resource, since they run again if they must store something.
 	var values build.Values
-	objects, tx := withStore(ctx, s, j.Preview, in, log, func(tx *store.Tx, log *report.Log) []*build.Object {
+	objects, tx := withStore(ctx, s, isPreview, in, log, func(tx *store.Tx, log *report.Log) []*build.Object {
 		rotate(j.Rotations, in.Generators, s, tx, log)
 		values = resolve(ctx, in, caBundles, secrets, newWorld(j, in, s, tx, memory), log)
 		withhold(in, s, tx)
@@ -66,7 +69,7 @@ func render(ctx context.Context, j job.Job, earlier parts, log *report.Log) *Pla
 
 	plan := newPlan(j, in, s, tx, memory, log)
 	plan.Items, plan.Sealed, plan.cas = output(resources, in.Host), sealedValues(objects), inject.Declared(in.Generators, values.Of)
-	plan.Objects = objectChanges(append(earlier.valuesIn(s), plan.Values...), named)
+	plan.Objects = objectChanges(append(earlier.valuesIn(s), plan.Values...), named, tx)
 	if j.Audit {
 		plan.Declared = declare(ctx, in, s, named, log)
 	}

@@ -127,7 +127,7 @@ func (g *Group) Plan(items []*yaml.RNode, log *report.Log) *Plan {
 	for _, part := range g.parts {
 		plan.Values, plan.minted = append(plan.Values, part.Values...), append(plan.minted, part.minted...)
 		plan.Read, plan.Declared = append(plan.Read, part.Read...), append(plan.Declared, part.Declared...)
-		plan.usedVars = append(plan.usedVars, part.usedVars...)
+		plan.Upkeep, plan.usedVars = append(plan.Upkeep, part.Upkeep...), append(plan.usedVars, part.usedVars...)
 		maps.Copy(plan.Sealed, part.Sealed)
 	}
 	for _, item := range items {

@@ -25,6 +25,8 @@ type Plan struct {
 	Items []*yaml.RNode
 	// Values are the store's entries that change. They hold no value.
 	Values []store.Change
+	// Upkeep are the entries whose values stay, and are kept otherwise than before.
+	Upkeep []store.Change
 	// Objects are those that hold a value which changes.
 	Objects []ObjectChange
 	// Sealed tells what the run knows of sealed values, by their ciphertexts.
@@ -55,7 +57,7 @@ type Plan struct {
 // newPlan returns the plan of a run, as far as its input and its store tell it.
 func newPlan(j job.Job, in *input.Input, s *store.Store, tx *store.Tx, memory *generators.Memory, log *report.Log) *Plan {
 	p := &Plan{
-		Values: tx.Changes(), References: in.Settings.References, Read: in.FilesRead(),
+		Values: tx.Changes(), Upkeep: tx.Upkeep(), References: in.Settings.References, Read: in.FilesRead(),
 		store: s, tx: tx, memory: memory, log: log,
 		isStrict: j.Strict, whyStrict: j.WhyStrict, usedVars: usedVars(j, in), renames: renameCheck{store.UsageOf(tx), in.Generators, tx.Hints().Mint()},
 	}

@@ -75,6 +75,9 @@ type Rotation struct {
 	Token, Serial string
 }
 
+// ForetellsMint reports whether the job is a preview of what "mintage mint" would store.
+func (j *Job) ForetellsMint() bool { return j.Preview && j.Mint && !j.Audit && j.Sys.Copy.Dir == "" }
+
 // RootDir returns the folder outside which no source is read.
 func (j *Job) RootDir() string {
 	for _, dir := range []string{j.Root, j.Sys.Getenv("MINTAGE_ROOT"), j.Folder} {

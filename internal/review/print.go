@@ -136,11 +136,16 @@ var (
 		store.ActionReturn: "returns to an earlier value",
 		store.ActionSupply: "to be supplied, at mint's prompt or by mintage store set",
 		store.ActionUpdate: "read again",
+
+		store.ActionWithhold: "withheld from the Secret's fields in Vault",
+		store.ActionPublish:  "moved into the Secret's fields in Vault",
+		store.ActionEncrypt:  "encrypted in the package's Store",
 	}
 	reasonPhrases = map[store.Cause]string{
 		store.CauseToken:   "its rotate token changed",
 		store.CauseInput:   "an input changed",
 		store.CauseRenewed: "its config changed",
+		store.CauseConfig:  "its config changed",
 		store.CauseDeleted: "its file is gone",
 	}
 )

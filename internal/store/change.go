@@ -22,6 +22,10 @@ const (
 	ActionReturn Action = "return" // an earlier value is used; for CauseToken nothing is stored
 	ActionSupply Action = "supply" // the user gives it a value
 	ActionUpdate Action = "update" // it is overwritten with what its source gives now
+	// These leave the value as it is.
+	ActionWithhold Action = "withhold" // it leaves the Secret's fields in Vault
+	ActionPublish  Action = "publish"  // it becomes one of those fields
+	ActionEncrypt  Action = "encrypt"  // the package's Store gets recipients
 )
 
 // Cause is why an entry's value changes.
@@ -37,11 +41,33 @@ const (
 	CauseDeleted Cause = "deleted" // the value's file is gone
 	CauseLost    Cause = "lost"    // an import could not bring the value back
 	CausePruned  Cause = "pruned"
+	CauseConfig  Cause = "config" // the config asks to keep the value otherwise
 )
 
 // Changes returns what the run has done to each entry, sorted.
 func (tx *Tx) Changes() []Change {
 	return slices.SortedFunc(maps.Values(tx.changes), func(a, b Change) int { return compareIDs(a.ID, b.ID) })
+}
+
+// Upkeep returns the values that the run keeps otherwise than before, sorted.
+func (tx *Tx) Upkeep() []Change {
+	upkeep := slices.Clone(tx.moves)
+	if tx.used && (tx.hasEncrypted || tx.vol.awaitsEncryption()) {
+		for _, e := range tx.entries.loaded {
+			if _, changes := tx.changes[e.ID]; e.Value != nil && !changes {
+				upkeep = append(upkeep, Change{e.ID, ActionEncrypt, CauseConfig})
+			}
+		}
+	}
+	slices.SortFunc(upkeep, func(a, b Change) int { return compareIDs(a.ID, b.ID) })
+	return upkeep
+}
+
+// WasOnlySet reports whether a person has set the one value that an entry ever
+// had. That comes before its Secret's first render, and so tells of none.
+func (tx *Tx) WasOnlySet(id ID) bool {
+	e := tx.entries.loaded[valueFile(id)]
+	return e != nil && e.Value != nil && e.Value.Source == SourceSet && len(e.Earlier) == 0
 }
 
 // Minted returns the entries that got a new value, sorted.

@@ -31,6 +31,9 @@ type Tx struct {
 	used    bool         // the run has asked for something that takes a store
 	wanted  string       // the first thing that a reading Tx was asked to write
 	changes changeLog
+	// moves and hasEncrypted are for Upkeep.
+	moves        []Change
+	hasEncrypted bool
 }
 
 func (s *Store) newTx(ctx context.Context, m mode) *Tx {
@@ -98,6 +101,7 @@ func (tx *Tx) encryptForConfig() {
 			_, err := ed.Encrypt(tx.vol.store.options.Recipients)
 			return err
 		}))
+		tx.hasEncrypted = true
 		tx.vol.age.canDecrypt = new(true) // it has just seen every value
 	}
 }

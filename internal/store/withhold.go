@@ -11,6 +11,11 @@ func (tx *Tx) Withhold(ids []ID, frozen bool) {
 		case frozen && !e.Private:
 			tx.vol.warnf("the Secret doesn't hold %s, but whoever reads the Secret's fields in %s still can; move it with %s", e.ID, tx.vol, tx.Hints().Mint())
 		case !frozen && tx.mayWrite(e.String()) == nil:
+			move := Change{e.ID, ActionWithhold, CauseConfig}
+			if e.Private {
+				move.Action = ActionPublish
+			}
+			tx.moves = append(tx.moves, move)
 			e.noteEdit()
 			e.place(e.Value, e.content)
 		}
