@@ -3,6 +3,7 @@ package e2e
 import (
 	"maps"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -34,6 +35,23 @@ func TestKptSelectorsThatMatchNothingInAStepWithoutAConfigFile(t *testing.T) {
 	shop.writeKptfile("shop", "{exec: mintage, selectors: [{kind: Nothing}]}")
 	p.mentions(p.Try("kpt", "fn", "render", "--allow-exec", "shop").Stderr, "nothing is generated")
 	shop.renderedBy("kpt", "fn", "render", "--allow-exec").renderFails("selectors")
+}
+
+func TestKptEvalWithSelectorsThatMatchNothingFromOutsideThePackage(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux shows kpt's command line")
+	}
+	p := newKptPackage(t)
+	p.in("shop").writeConfig("configMapGenerator: [{name: app, literals: [a=b]}]\n")
+	eval := func(args ...string) kptPackage {
+		return p.renderedBy(append([]string{"kpt", "fn", "eval", "shop", "--exec", "mintage"}, args...)...)
+	}
+	eval("--fn-config", "shop/mintage.yaml").render()
+	eval("--fn-config", "shop/mintage.yaml", "--match-kind", "Nothing").renderFails("selectors")
+	eval("--match-name=nothing", "--", "name=app", "literals.a=b").renderFails("selectors")
+
+	p.Write("empty/.keep", "")
+	p.mentions(p.Run("kpt", "fn", "eval", "empty", "--exec", "mintage", "--fn-config", "shop/mintage.yaml", "-o", "stdout"), "name: app-")
 }
 
 func TestKptLeavesTheConfigOutOfTheItems(t *testing.T) {

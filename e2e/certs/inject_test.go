@@ -3,8 +3,11 @@ package certs
 import (
 	"encoding/base64"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
+
+	"mintage.dev/mintage/internal/testenv"
 )
 
 const others = `---
@@ -103,4 +106,41 @@ func TestInjectCAKeepsOnlyABundleThatMintageHasFilled(t *testing.T) {
 	_, rest, _ := strings.Cut(mistyped, start)
 	s.overlay(start + rest)
 	s.mentions(s.mintage(1, "render", "-k", "."), "there is no CA rot/default")
+}
+
+func TestInjectCAUnderKustomizeWithOnlyAGenerator(t *testing.T) {
+	const exec = `metadata: {name: shop, annotations: {config.kubernetes.io/function: "exec: {path: mintage}"}}`
+	s := newSite(t, pki)
+	s.edit("metadata: {name: shop}", exec)
+	s.Need("mintage")
+	build := func() testenv.Result {
+		return s.WithEnv("MINTAGE_STORE="+s.Path("pkg/.mintage/store")).Try("kustomize", "build", "--enable-alpha-plugins", "--enable-exec", "prod")
+	}
+	s.overlay(webhook + others)
+	built := build()
+	s.mustInject(built.Stdout+built.Stderr, 3)
+	if s.mentions(built.Stdout, "name: eu-root-"); strings.Contains(built.Stdout, "behavior") {
+		t.Errorf("a note for kustomize is left:\n%s", built.Stdout)
+	}
+
+	s.overlay(strings.Replace(webhook, "root", "rot", 1))
+	s.mentions(build().Stderr, "pkg/hooks.yaml", "nothing would fill the caBundle")
+
+	// A base's resource is no longer as its file has it.
+	s.Write("hooks/hooks.yaml", webhook)
+	s.Write("hooks/kustomization.yaml", "resources: [hooks.yaml]")
+	s.Write("pkg/kustomization.yaml", "{resources: [../hooks], generators: [mintage.yaml]}")
+	s.mentions(build().Stderr, "hooks/hooks.yaml", `list a config under "transformers:"`)
+	if runtime.GOOS != "linux" {
+		return // only there does a base learn what is being built
+	}
+	s.Write("pkg/kustomization.yaml", "generators: [mintage.yaml]")
+	s.Write("prod/kustomization.yaml", "resources: [../pkg, ../hooks]")
+	s.mentions(build().Stderr, "hooks/hooks.yaml", `list a config under "transformers:"`)
+
+	s.Write("hooks/hooks.yaml", strings.Replace(webhook, "root", "root/pki", 1))
+	s.Write("prod/finish.yaml", "apiVersion: mintage.dev/v1\nkind: Mintage\n"+exec)
+	s.Write("prod/kustomization.yaml", "{resources: [../pkg, ../hooks], transformers: [finish.yaml]}")
+	built = build()
+	s.mustInject(built.Stdout+built.Stderr, 1)
 }

@@ -62,7 +62,7 @@ func (a *app) runFunction(ctx context.Context, j *job.Job) error {
 	if host.Detect(j.Items, j.FunctionConfig).Traits().RewritesYAML {
 		noteKustomization(j)
 	}
-	list.Items = engine.Run(ctx, *j, &log)
+	list.Items = engine.Run(ctx, *j, &log, kustomization.CheckEarlierRuns)
 	// The config may hold secret literals, and no host reads it back.
 	list.FunctionConfig = nil
 	list.Results = append(list.Results, log.Results()...)
@@ -123,7 +123,7 @@ func (a *app) runAndPrint(ctx context.Context, j *job.Job, log *report.Log) erro
 	if log.Failed() {
 		return a.finish(log)
 	}
-	if items := engine.Run(ctx, *j, log); !log.Failed() {
+	if items := engine.Run(ctx, *j, log, kustomization.CheckEarlierRuns); !log.Failed() {
 		if err := manifest.Print(a.stdout, items); err != nil {
 			log.Errorf(report.Place{}, "%v", err)
 		}

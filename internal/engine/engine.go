@@ -34,6 +34,11 @@ func render(ctx context.Context, j job.Job, earlier parts, log *report.Log) *Pla
 	settings, secrets := in.Settings, seal.SecretsOf(in.Generators, in.Files)
 	index := link.NewIndex(in.Resources, settings.References)
 	caBundles := inject.Find(in, earlier.cas(), log)
+	var onDisk []*inject.Target
+	if in.Host.SendsOnlyConfig && j.Batch == nil && j.Sys.Kustomization != "" { // in a Group, the last run sees every resource
+		onDisk = inject.FindOnDisk(in, j.Sys, log)
+	}
+	caBundles = append(caBundles, onDisk...)
 	s, readOnly := findStore(j, in, log)
 	memory := earlier.nextMemory()
 
@@ -69,6 +74,7 @@ func render(ctx context.Context, j job.Job, earlier parts, log *report.Log) *Pla
 
 	plan := newPlan(j, in, s, tx, memory, log)
 	plan.Items, plan.Sealed, plan.cas = output(resources, in.Host), sealedValues(objects), inject.Declared(in.Generators, values.Of)
+	plan.Items = append(plan.Items, inject.Replacements(onDisk)...)
 	plan.Objects = objectChanges(append(earlier.valuesIn(s), plan.Values...), named, tx)
 	if j.Audit {
 		plan.Declared = declare(ctx, in, s, named, log)

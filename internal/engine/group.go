@@ -93,6 +93,19 @@ func (g *Group) Outdated() (store.ID, bool) {
 	return store.ID{}, false
 }
 
+// HasRead returns a value that a run has taken from the store without declaring it,
+// and that a plan from outside the group replaces.
+func (g *Group) HasRead(later *Plan) (store.ID, bool) {
+	for _, run := range g.parts {
+		for _, change := range (parts{later}).valuesIn(run.store) {
+			if usage := run.renames.usage; usage.IsOutdatedBy(change) && !usage.HasChosen(change.ID) {
+				return change.Normal(), true
+			}
+		}
+	}
+	return store.ID{}, false
+}
+
 // Repeat prepares for all the runs to come again, and see what they have changed.
 func (g *Group) Repeat() {
 	for _, part := range g.parts {

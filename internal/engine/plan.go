@@ -91,6 +91,11 @@ func (p *Plan) failIfStrict(log *report.Log) {
 	}
 }
 
+// ReplacesValues reports whether the plan changes an entry that had a value before.
+func (p *Plan) ReplacesValues() bool {
+	return slices.ContainsFunc(p.Values, func(c store.Change) bool { return c.IsStored() && c.Reason != store.CauseNew })
+}
+
 // Commit stores all that the run minted or none of it, and says so in the run's
 // log. The caller outputs Items only afterwards, so that no value in use can be lost.
 func (p *Plan) Commit(ctx context.Context) error {

@@ -12,8 +12,11 @@ import (
 	"mintage.dev/mintage/internal/vault"
 )
 
+// A Check logs an error if a plan must not be committed.
+type Check func(context.Context, job.Job, *Plan, *report.Log)
+
 // Run renders a job and commits it. It returns the output, or nil after logging an error.
-func Run(ctx context.Context, j job.Job, log *report.Log) (items []*yaml.RNode) {
+func Run(ctx context.Context, j job.Job, log *report.Log, checks ...Check) (items []*yaml.RNode) {
 	j.Disown(launchOf(j))
 	Retry(ctx, log, func(log *report.Log) error {
 		attempt := j
@@ -25,6 +28,9 @@ func Run(ctx context.Context, j job.Job, log *report.Log) (items []*yaml.RNode) 
 			return nil
 		}
 		defer plan.Close()
+		for _, check := range checks {
+			check(ctx, j, plan, log)
+		}
 		if plan.CheckVars(j.Vars, log); log.Failed() {
 			return nil
 		}

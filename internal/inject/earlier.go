@@ -21,7 +21,7 @@ type CA struct {
 // Declared returns the CAs of a run.
 func Declared(all []*input.Generator, values map[*input.Generator][]generators.Value) (cas []CA) {
 	for _, g := range all {
-		if g.Cert == nil || !g.Cert.CA {
+		if !isCA(g.Generator) {
 			continue
 		}
 		ca := CA{Ref: spec.Ref{Name: g.Name, Namespace: input.Effective(g.Namespace)}}

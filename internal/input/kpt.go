@@ -26,7 +26,8 @@ func (p *Package) checkView(j job.Job, log *report.Log) {
 	const advice = `remove them, and annotate what must not be rewritten with mintage.dev/skip-references: "true"`
 	switch {
 	// A pipeline sends at least its Kptfile, unless selectors hide that.
-	case host.IsSelected(j.FunctionConfig) || slices.ContainsFunc(j.Items, host.IsSelected) || len(j.Items) == 0 && host.IsPipelineArguments(j.FunctionConfig):
+	case host.IsSelected(j.FunctionConfig) || slices.ContainsFunc(j.Items, host.IsSelected) ||
+		len(j.Items) == 0 && (host.IsPipelineArguments(j.FunctionConfig) || host.WasGivenSelectors(j.Sys)):
 		log.Errorf(report.Place{}, "kpt's selectors and exclusions hide Mintage's earlier output from it, so they are not supported; "+advice)
 	case len(j.Items) == 0 && (host.IsFromKpt(j.FunctionConfig) || j.FunctionConfig.IsNilOrEmpty()) && holdsPackage(p.Root):
 		log.Errorf(report.Place{}, "kpt sent no resources, although %s holds a package; if that is not the one being rendered, set MINTAGE_ROOT; "+

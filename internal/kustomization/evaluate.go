@@ -15,17 +15,13 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/fn/runtime/runtimeutil"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"mintage.dev/mintage/internal/host"
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/spec"
 )
 
 // Is reports whether a folder holds a kustomization.
-func Is(folder string) bool {
-	disk := filesys.MakeFsOnDisk()
-	return slices.ContainsFunc(konfig.RecognizedKustomizationFileNames(), func(name string) bool {
-		return disk.Exists(filepath.Join(folder, name))
-	})
-}
+func Is(folder string) bool { return host.KustomizationIn(folder) != "" }
 
 func isKustomizationName(name string) bool {
 	return slices.Contains(konfig.RecognizedKustomizationFileNames(), name)

@@ -176,6 +176,9 @@ func (b *builder) run(ctx context.Context, c call) ([]*yaml.RNode, error) {
 	if b.observe != nil {
 		b.observe(j)
 	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
 	part := b.group.Render(ctx, j, &log)
 	if part == nil {
 		return nil, cmp.Or(ctx.Err(), errLogged)

@@ -80,6 +80,9 @@ func (tx *Tx) Minted() (ids []ID) {
 	return ids
 }
 
+// IsStored reports whether other runs will see the change.
+func (c Change) IsStored() bool { return c.Action != ActionReturn || c.Reason != CauseToken }
+
 func (c Change) isMinted() bool { return c.Action == ActionMint || c.Action == ActionRemake }
 
 // changeLog has what a run has done, by entry.

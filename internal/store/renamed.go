@@ -42,8 +42,13 @@ func UsageOf(tx *Tx) Usage {
 
 // IsOutdatedBy reports whether a later run's change to the same store replaces a value that the run has used.
 func (u Usage) IsOutdatedBy(c Change) bool {
-	isStored := c.Action != ActionReturn || c.Reason != CauseToken
-	return isStored && u.entries.loaded[valueFile(c.ID)] != nil
+	return c.IsStored() && u.entries.loaded[valueFile(c.ID)] != nil
+}
+
+// HasChosen reports whether the run's own config says which of an entry's values it uses.
+func (u Usage) HasChosen(id ID) bool {
+	e := u.entries.loaded[valueFile(id)]
+	return e != nil && e.selected != nil
 }
 
 // Renames returns the new Secrets that look like unused ones under another

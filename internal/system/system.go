@@ -33,6 +33,8 @@ type System struct {
 	Foreign []string
 	// Dir is the working directory.
 	Dir string
+	// Parent is the id of the process that started this one, or 0.
+	Parent int
 	// Kustomization is the folder of the kustomization that is being built, if any.
 	Kustomization string
 
@@ -52,7 +54,7 @@ func Real() System {
 	if err != nil {
 		dir = "."
 	}
-	return System{Environ: os.Environ(), Dir: dir, Rand: rand.Reader, Now: time.Now, MayAsk: true}
+	return System{Environ: os.Environ(), Dir: dir, Parent: os.Getppid(), Rand: rand.Reader, Now: time.Now, MayAsk: true}
 }
 
 // LookupEnv returns a variable's value and whether it is set.
