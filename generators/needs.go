@@ -7,13 +7,19 @@ import (
 	"mintage.dev/mintage/internal/store"
 )
 
+// IDOf returns the entry of the store for one of a generator's keys. With no key it
+// stands for the generator's Secret.
+func IDOf(g *spec.Generator, key string) store.ID {
+	return store.ID{Name: g.Name, Namespace: g.Namespace, Key: key}
+}
+
 // Needs returns the entries of the store that a generator's config says it may read or mint.
 func Needs(g *spec.Generator) []store.ID {
 	var ids []store.ID
 	for _, source := range g.All() {
 		f := source.Footprint()
 		for _, key := range f.Stores {
-			ids = append(ids, store.ID{Name: g.Name, Namespace: g.Namespace, Key: key})
+			ids = append(ids, IDOf(g, key))
 		}
 		for _, input := range f.Reads {
 			ids = append(ids, idIn(*input.Secret, input.Key))

@@ -20,7 +20,7 @@ func Privacy(generators func() []*spec.Generator) func(id store.ID, source strin
 			for _, source := range g.All() {
 				f := source.Footprint()
 				for _, key := range f.Stores {
-					id := store.ID{Name: g.Name, Namespace: g.Namespace, Key: key}.Normal()
+					id := IDOf(g, key).Normal()
 					private[id] = private[id] || !isGiven(g, f, key)
 				}
 			}

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
+
+	"mintage.dev/mintage/internal/system"
 )
 
 const maxFileSize = 1 << 20
@@ -79,9 +81,9 @@ func (l location) names() []string {
 // that appears in between.
 func (f *Files) locate(abs string) (location, error) {
 	openErr := f.open()
-	written, inside := below(f.root, abs)
+	written, inside := system.Below(f.root, abs)
 	if !inside {
-		written, inside = below(f.realRoot, abs)
+		written, inside = system.Below(f.realRoot, abs)
 	}
 	if !inside {
 		return location{}, errOutside
@@ -93,7 +95,7 @@ func (f *Files) locate(abs string) (location, error) {
 	if err != nil {
 		return location{}, err
 	}
-	target, inside := below(f.realRoot, resolved)
+	target, inside := system.Below(f.realRoot, resolved)
 	if !inside {
 		return location{}, errOutside
 	}
@@ -109,11 +111,6 @@ func (f *Files) open() (err error) {
 	}
 	f.handle, err = os.OpenRoot(f.realRoot)
 	return err
-}
-
-func below(folder, path string) (relative string, inside bool) {
-	relative, err := filepath.Rel(folder, path)
-	return relative, err == nil && filepath.IsLocal(relative)
 }
 
 func (f *Files) stat(abs string) (fs.FileInfo, error) {

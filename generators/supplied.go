@@ -54,7 +54,7 @@ func Origins(configs []*spec.Config) map[store.ID]Origin {
 					origin = Minted
 				}
 				for _, key := range f.Stores {
-					id := store.ID{Name: g.Name, Namespace: g.Namespace, Key: key}.Normal()
+					id := IDOf(g, key).Normal()
 					origins[id] = max(origins[id], origin)
 				}
 			}

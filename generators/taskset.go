@@ -17,9 +17,7 @@ type taskSet struct {
 	byStored map[string]*task
 }
 
-func (s *taskSet) id(key string) store.ID {
-	return store.ID{Name: s.Name, Namespace: s.Namespace, Key: key}
-}
+func (s *taskSet) id(key string) store.ID { return IDOf(s.Generator.Generator, key) }
 
 // add makes a task of each of a generator's entries.
 func (r *Resolver) add(g Generator) *taskSet {

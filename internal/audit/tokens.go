@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -13,6 +12,7 @@ import (
 	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/sorted"
 	"mintage.dev/mintage/internal/spec"
 )
 
@@ -33,7 +33,7 @@ func EditTokens(rotations []Rotation) (*TokenEdits, error) {
 			errs = append(errs, fmt.Errorf("%s is due, and %w", r.ID, err))
 		}
 	}
-	edits.Files = slices.Compact(slices.Sorted(slices.Values(edits.Files)))
+	edits.Files = sorted.Set(edits.Files)
 	return edits, errors.Join(errs...)
 }
 

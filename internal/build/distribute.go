@@ -11,6 +11,7 @@ import (
 	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/sorted"
 	"mintage.dev/mintage/internal/spec"
 )
 
@@ -98,12 +99,12 @@ func typeWith(source *Object, keys []string) string {
 }
 
 // CopiedKeys returns the keys that a copy was limited to, or nil.
-func (o *Object) CopiedKeys() []string { return input.SortedSet(o.CopyOf.distribution().Keys) }
+func (o *Object) CopiedKeys() []string { return sorted.Set(o.CopyOf.distribution().Keys) }
 
 // destinations returns the namespaces that get a copy in this render.
 func destinations(d *spec.Distribute, resources []*input.Resource, h host.Traits, log *report.Log) []string {
 	if d.Selector == "" || d.Live {
-		return input.SortedSet(d.Namespaces)
+		return sorted.Set(d.Namespaces)
 	}
 	at := d.At.Child("selector")
 	if h.SendsOnlyConfig {
@@ -124,5 +125,5 @@ func destinations(d *spec.Distribute, resources []*input.Resource, h host.Traits
 	if len(selected) == 0 {
 		log.Warnf(at, "no Namespace in the input matches; add them, or set live: true to leave the selector to the controller")
 	}
-	return input.SortedSet(append(selected, d.Namespaces...))
+	return sorted.Set(append(selected, d.Namespaces...))
 }

@@ -11,6 +11,7 @@ import (
 	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/node"
+	"mintage.dev/mintage/internal/sorted"
 )
 
 // Object is a ConfigMap or Secret that the run's generators make. It has no final
@@ -153,5 +154,5 @@ func ValueOf(c naming.Content, key string) ([]byte, bool) {
 func KeysOf(c naming.Content) []string {
 	keys := slices.Collect(maps.Keys(c.Data))
 	keys = slices.AppendSeq(keys, maps.Keys(c.BinaryData))
-	return input.SortedSet(slices.AppendSeq(keys, maps.Keys(c.StringData)))
+	return sorted.Set(slices.AppendSeq(keys, maps.Keys(c.StringData)))
 }

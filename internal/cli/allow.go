@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"mintage.dev/mintage/internal/allow"
-	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/kustomization"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/shell"
+	"mintage.dev/mintage/internal/sorted"
 	"mintage.dev/mintage/internal/system"
 )
 
@@ -46,7 +46,7 @@ programs and files that the command goes on to use. Approvals are in the file mi
 				return err
 			}
 			path = a.sys.Abs(path)
-			folder := rootOf(path)
+			folder := system.FolderOf(path)
 			approvals, err := allow.Open(a.sys, folder)
 			if err != nil {
 				return err
@@ -134,7 +134,7 @@ func foldersOf(named string, requests []allow.Request) (folders []string) {
 	for _, r := range requests {
 		folders = append(folders, folderOf(named, r))
 	}
-	return input.SortedSet(folders)
+	return sorted.Set(folders)
 }
 
 func (g gatekeeper) askToApprove(folder string) error {
@@ -150,7 +150,7 @@ func (g gatekeeper) askToApprove(folder string) error {
 }
 
 func (g gatekeeper) revoke(approvals *allow.List, named string, requests []allow.Request) error {
-	for _, folder := range input.SortedSet(append(foldersOf(named, requests), named)) {
+	for _, folder := range sorted.Set(append(foldersOf(named, requests), named)) {
 		revoked, above, err := approvals.Revoke(folder)
 		if err != nil {
 			return err

@@ -2,11 +2,11 @@ package cli
 
 import (
 	"context"
-	"slices"
 
 	"mintage.dev/mintage/internal/allow"
 	"mintage.dev/mintage/internal/keys"
 	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/sorted"
 	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/store"
 )
@@ -24,7 +24,7 @@ func pluginRequests(config *spec.Config, root string) []allow.Request {
 // storeRequests lists the age plugins among the recipients of the stores that
 // renders of these folders would use. dir is the flag --store.
 func (f requestFinder) storeRequests(ctx context.Context, dir string, roots []string) (requests []allow.Request) {
-	for _, root := range slices.Compact(slices.Sorted(slices.Values(roots))) {
+	for _, root := range sorted.Set(roots) {
 		stores := storeFinder{app: f.app, path: dir, root: root}
 		target, err := stores.find(stores.options())
 		if err != nil {

@@ -13,6 +13,7 @@ import (
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/store"
+	"mintage.dev/mintage/internal/system"
 )
 
 // requestFinder lists what needs approval.
@@ -23,11 +24,11 @@ func (f requestFinder) requestsUnder(ctx context.Context, path, root, storeDir s
 	files := generators.OpenFiles(root, "")
 	defer func() { _ = files.Close() }()
 	var requests []allow.Request
-	dirs := []string{rootOf(path)}
+	dirs := []string{system.FolderOf(path)}
 	for _, config := range (configFinder{app: f.app}).configsUnder(path, log) {
-		dir := filepath.Join(rootOf(path), filepath.Dir(config.At.File))
+		dir := filepath.Join(system.FolderOf(path), filepath.Dir(config.At.File))
 		dirs, requests = append(dirs, dir), append(requests, f.requestsOf(config, dir, files, log)...)
-		requests = append(requests, pluginRequests(config, rootOf(path))...)
+		requests = append(requests, pluginRequests(config, system.FolderOf(path))...)
 	}
 	return slices.Concat(requests, f.storeRequests(ctx, storeDir, dirs), importRequests(path), launchRequests(path))
 }
@@ -66,10 +67,10 @@ func (f requestFinder) requestsOf(config *spec.Config, dir string, files *genera
 
 // launchRequests lists the stores in Vault that Kptfiles and annotations under path give as flags or variables.
 func launchRequests(path string) (requests []allow.Request) {
-	root := rootOf(path)
+	root := system.FolderOf(path)
 	for _, item := range (manifest.Loader{KeepIgnored: true}).Load(root, path, &report.Log{}).Items {
 		for _, name := range job.LaunchIn(item).Vaults() {
-			file := pathOf(item)
+			file := manifest.PathOf(item)
 			requests = append(requests, allow.Request{Need: store.Need(name), At: report.Place{File: file}, Dir: filepath.Join(root, filepath.Dir(file))})
 		}
 	}

@@ -14,14 +14,15 @@ import (
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/spec"
+	"mintage.dev/mintage/internal/system"
 	"mintage.dev/mintage/internal/text"
 )
 
 // configsUnder decodes the configs in a file or under a folder, those inside a
-// Kptfile or a kustomization too. Their places are relative to rootOf(path).
+// Kptfile or a kustomization too. Their places are relative to system.FolderOf(path).
 func (f configFinder) configsUnder(path string, log *report.Log) []*spec.Config {
 	path = f.app.sys.Abs(path)
-	root := rootOf(path)
+	root := system.FolderOf(path)
 	pkg := manifest.Loader{Store: (&job.Job{Sys: f.app.sys, Folder: root}).StoreDir(), KeepIgnored: true}.Load(root, path, log)
 	for _, broken := range pkg.Broken {
 		// A broken file may be a source, but a config must not go unseen, and a
@@ -37,9 +38,9 @@ func (f configFinder) configsUnder(path string, log *report.Log) []*spec.Config 
 	for _, item := range pkg.Items {
 		switch doc := item.YNode(); {
 		case spec.IsConfig(doc):
-			configs = append(configs, f.decodeIn(files, doc, report.Place{File: pathOf(item), Line: doc.Line}, log))
+			configs = append(configs, f.decodeIn(files, doc, report.Place{File: manifest.PathOf(item), Line: doc.Line}, log))
 		case item.GetKind() == "Kptfile":
-			configs = append(configs, configsInKptfile(doc, pathOf(item), log)...)
+			configs = append(configs, configsInKptfile(doc, manifest.PathOf(item), log)...)
 		}
 	}
 	for _, k := range pkg.Kustomizations {
@@ -94,12 +95,4 @@ func configsInKustomization(k manifest.Kustomization, log *report.Log) (configs 
 
 func mentionsConfig(content string) bool {
 	return strings.Contains(content, spec.APIVersion) || strings.Contains(content, spec.Lok8sAPIVersion)
-}
-
-// rootOf returns a folder itself, or the folder of a file.
-func rootOf(path string) string {
-	if info, err := os.Stat(path); err == nil && !info.IsDir() {
-		return filepath.Dir(path)
-	}
-	return path
 }

@@ -31,11 +31,11 @@ func newOutputDir(t *target, j *job.Job) (outputDir, error) {
 		return out, errors.New("--output-dir writes a folder to deploy, and with MINTAGE_SECRETS or a LOK8S_SECRETS variable set it would lack the real Secrets; unset them")
 	}
 	storeDir, _ := store.Locate(store.Options{Sys: j.Sys, Dir: j.Store, Root: j.RootDir()})
-	if _, inside := below(system.WithoutLinks(storeDir), out.path); inside {
+	if system.Contains(system.WithoutLinks(storeDir), out.path) {
 		return out, fmt.Errorf("--output-dir %s is in the store; choose a folder of its own", dir)
 	}
 	// A render passes over folders whose names start with a dot.
-	if inner, inside := below(system.WithoutLinks(walked), out.path); walked != "" && inside && (inner == "." || !strings.Contains("/"+inner, "/.")) {
+	if inner, inside := system.Below(system.WithoutLinks(walked), out.path); walked != "" && inside && (inner == "." || !strings.Contains("/"+filepath.ToSlash(inner), "/.")) {
 		return out, fmt.Errorf("--output-dir %s is in the folder that the render reads, so the next render would take the output for input; choose a folder beside it", dir)
 	}
 	return out, nil
@@ -44,7 +44,7 @@ func newOutputDir(t *target, j *job.Job) (outputDir, error) {
 // prepare returns what a plan would change in the folder, or why the folder can't take it.
 func (out outputDir) prepare(plan *engine.Plan) (*outdir.Update, error) {
 	for _, file := range plan.Read {
-		if _, inside := below(out.path, system.WithoutLinks(file)); inside {
+		if system.Contains(out.path, system.WithoutLinks(file)) {
 			return nil, fmt.Errorf("the render reads %s, which is in the folder of --output-dir; choose a folder that holds no input", file)
 		}
 	}
@@ -61,10 +61,4 @@ func (out outputDir) commit(ctx context.Context, plan *engine.Plan) error {
 		return err
 	}
 	return update.Apply()
-}
-
-// below returns the slash path from a folder to what is in it.
-func below(folder, path string) (inner string, inside bool) {
-	inner, err := filepath.Rel(folder, path)
-	return filepath.ToSlash(inner), err == nil && filepath.IsLocal(inner)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"os/signal"
 	"slices"
@@ -21,6 +20,7 @@ import (
 	"mintage.dev/mintage/internal/review"
 	"mintage.dev/mintage/internal/store"
 	"mintage.dev/mintage/internal/store/storefile"
+	"mintage.dev/mintage/internal/system"
 	"mintage.dev/mintage/internal/vault/address"
 )
 
@@ -30,7 +30,7 @@ import (
 func (p *targetPlan) readEarlierOutput(j job.Job, log *report.Log) []*yaml.RNode {
 	earlier := []*yaml.RNode{}
 	switch isOutput := func(item *yaml.RNode) bool { return input.IsOutput(item.YNode()) }; {
-	case p.out != nil && isMissing(p.out.path):
+	case p.out != nil && system.IsMissing(p.out.path):
 	case p.out != nil:
 		earlier = append(earlier, manifest.Load(p.out.path, p.out.path, log).Items...)
 	case p.pkg != nil || j.Host.Traits().HasEarlierOutput && slices.ContainsFunc(j.Items, isOutput):
@@ -68,7 +68,7 @@ func baseOf(ctx context.Context, t target, ref string, log *report.Log) *review.
 	// The copy may hold secrets, so an interruption must not leave it behind.
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	files, err := gitref.Open(ctx, t.job.Sys, rootOf(t.job.Sys.Abs(t.path)), ref)
+	files, err := gitref.Open(ctx, t.job.Sys, system.FolderOf(t.job.Sys.Abs(t.path)), ref)
 	if err == nil {
 		defer files.Close()
 		t, err = moveInto(ctx, files, t)
@@ -77,7 +77,7 @@ func baseOf(ctx context.Context, t target, ref string, log *report.Log) *review.
 		log.Errorf(report.Place{}, "%v", err)
 		return nil
 	}
-	if isMissing(t.path) {
+	if system.IsMissing(t.path) {
 		return &review.Source{} // the package is new
 	}
 
@@ -113,7 +113,7 @@ func moveInto(ctx context.Context, files *gitref.Copy, t target) (target, error)
 	j.Sys.Copy = files.Paths()
 	t.inPlace, t.keepsEarlierOutput, t.isBase = false, true, true
 
-	paths := []string{rootOf(sys.Abs(t.path))}
+	paths := []string{system.FolderOf(sys.Abs(t.path))}
 	if t.isKustomization() {
 		paths = append(paths, files.WorkTree()) // its bases may be anywhere
 	}
@@ -135,14 +135,9 @@ func moveInto(ctx context.Context, files *gitref.Copy, t target) (target, error)
 		t.configs[i] = move(file)
 	}
 	err := files.Add(ctx, paths, storefile.HasName)
-	t.configs = slices.DeleteFunc(t.configs, isMissing)
-	if isMissing(t.outDir) {
+	t.configs = slices.DeleteFunc(t.configs, system.IsMissing)
+	if system.IsMissing(t.outDir) {
 		t.outDir = ""
 	}
 	return t, err
-}
-
-func isMissing(path string) bool {
-	_, err := os.Lstat(path)
-	return errors.Is(err, fs.ErrNotExist)
 }

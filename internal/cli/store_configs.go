@@ -15,6 +15,7 @@ import (
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/store"
+	"mintage.dev/mintage/internal/system"
 )
 
 // configFinder reads configs for the commands that work on a store. It runs none of them.
@@ -27,9 +28,9 @@ type configFinder struct {
 // kustomizationsUnder returns the folders at or below path that can be built.
 func (f configFinder) kustomizationsUnder(path string) (folders []string) {
 	path = f.app.sys.Abs(path)
-	for _, k := range (manifest.Loader{KeepIgnored: true}).Load(rootOf(path), path, &report.Log{}).Kustomizations {
+	for _, k := range (manifest.Loader{KeepIgnored: true}).Load(system.FolderOf(path), path, &report.Log{}).Kustomizations {
 		if node.Text(k.Doc, "kind") != "Component" {
-			folders = append(folders, filepath.Join(rootOf(path), filepath.Dir(k.File)))
+			folders = append(folders, filepath.Join(system.FolderOf(path), filepath.Dir(k.File)))
 		}
 	}
 	return folders
@@ -45,7 +46,7 @@ type placedConfig struct {
 
 // configsInFolder returns the configs that stand in the files under path.
 func (f configFinder) configsInFolder(path string, log *report.Log) (configs []placedConfig) {
-	folder := rootOf(f.app.sys.Abs(path))
+	folder := system.FolderOf(f.app.sys.Abs(path))
 	for _, config := range f.configsUnder(path, log) {
 		root := cmp.Or(f.root, folder)
 		configs = append(configs, placedConfig{config, f.app.sys.Abs(root), filepath.Join(folder, filepath.Dir(config.At.File)), ""})
@@ -120,7 +121,7 @@ func (c *storeCLI) noteConfigTokens(values []store.Given, configs rootConfigs) {
 					continue
 				}
 				for _, key := range keysRotatedBy(g, rotation.Key) {
-					if id := (store.ID{Name: g.Name, Namespace: g.Namespace, Key: key}).Normal(); !slices.Contains(tokens[id], rotation.Token) {
+					if id := generators.IDOf(g, key).Normal(); !slices.Contains(tokens[id], rotation.Token) {
 						tokens[id] = append(tokens[id], rotation.Token)
 					}
 				}

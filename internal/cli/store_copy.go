@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/store"
 	"mintage.dev/mintage/internal/vault/address"
 )
@@ -92,7 +93,7 @@ func (f *storeFinder) targetOfCopy(place string, recipients []string) (*storeTar
 	o := f.options()
 	o.Dir, o.GivenRecipients = place, recipients
 	path := f.app.sys.Abs(place)
-	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) || address.IsStore(place) || !isManifestName(path) {
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) || address.IsStore(place) || !manifest.HasExtension(path) {
 		return f.targetOfInit(o, false)
 	}
 	if other, err := findStoreFile(o, filepath.Dir(path)); other != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/recovery"
@@ -190,7 +191,7 @@ func (m importer) generatorOf(secret *yaml.Node, configs []*spec.Config) (id sto
 	if m.as != "" {
 		id, err = parseEntry(m.namespace, m.as)
 	} else if g := recovery.MakerOf(secret, configs); g != nil && m.namespace == "" {
-		id = store.ID{Name: g.Name, Namespace: g.Namespace}.Normal()
+		id = generators.IDOf(g, "").Normal()
 	}
 	id.Namespace = cmp.Or(id.Namespace, node.Text(secret, "metadata", "namespace"))
 	return id.Normal(), err

@@ -19,6 +19,7 @@ import (
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/sops"
 	"mintage.dev/mintage/internal/spec"
+	"mintage.dev/mintage/internal/system"
 )
 
 // importFile is one input of "store import".
@@ -37,7 +38,7 @@ func (m importer) readImport(ctx context.Context, path string, log *report.Log) 
 	if path == "-" {
 		files = readImportFile(stdinName, m.app.sys.Dir, m.app.stdin, log)
 	} else {
-		files, opener.Root = importableFiles(m.app.sys.Abs(path), log), rootOf(m.app.sys.Abs(path))
+		files, opener.Root = importableFiles(m.app.sys.Abs(path), log), system.FolderOf(m.app.sys.Abs(path))
 	}
 	var requests []sops.Request
 	for _, f := range files {
@@ -98,7 +99,7 @@ func holdsResources(f *sops.File) bool {
 
 // importableFiles reads a file, or those under a folder that may hold a Secret.
 func importableFiles(path string, log *report.Log) (files []importFile) {
-	if root := rootOf(path); root != path {
+	if root := system.FolderOf(path); root != path {
 		return readImportPath(root, path, log)
 	}
 	// The slash has a link to a folder followed.
@@ -109,7 +110,7 @@ func importableFiles(path string, log *report.Log) (files []importFile) {
 			return err
 		case hidden && entry.IsDir():
 			return fs.SkipDir
-		case hidden || !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))):
+		case hidden || !manifest.HasExtension(name):
 		case entry.Type().IsRegular():
 			files = append(files, slices.DeleteFunc(readImportPath(path, name, log), holdsNoSecret)...)
 		case !entry.IsDir():

@@ -11,7 +11,9 @@ import (
 
 	"mintage.dev/mintage/internal/kustomization"
 	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/sorted"
 	"mintage.dev/mintage/internal/store"
+	"mintage.dev/mintage/internal/system"
 	"mintage.dev/mintage/internal/vault/address"
 )
 
@@ -101,7 +103,7 @@ func (c *storeCLI) readNeeds(ctx context.Context, p *pruning, paths, built []str
 		configs := c.stores.configs().configsInBuild(ctx, folder, o, &log)
 		note(folder, configs)
 		for _, config := range configs {
-			if config.store != "" && !isMissing(config.store) && !slices.Contains(p.folders, config.store) {
+			if config.store != "" && !system.IsMissing(config.store) && !slices.Contains(p.folders, config.store) {
 				p.folders = append(p.folders, config.store)
 			}
 		}
@@ -126,7 +128,7 @@ func (f *storeFinder) preferStoreOf(paths []string) {
 	if len(paths) > 1 || o.Root != f.app.sys.Abs("") {
 		return
 	}
-	o.Root = rootOf(f.app.sys.Abs(paths[0]))
+	o.Root = system.FolderOf(f.app.sys.Abs(paths[0]))
 	dir, _ := store.Locate(o)
 	target, _ := findStoreFile(o, o.Root)
 	configured, _ := f.configuredVault(o.Root)
@@ -151,7 +153,7 @@ func (f *storeFinder) preferStoreOfBuilds(p *pruning) error {
 func (p *pruning) run(ed *store.Editor) (err error) {
 	if len(p.storeIDs) > 0 && !slices.Contains(p.storeIDs, ed.ID()) {
 		return fmt.Errorf("the configs are for the store %s, and this store is another; name the right one with --store",
-			strings.Join(slices.Compact(slices.Sorted(slices.Values(p.storeIDs))), " or "))
+			strings.Join(sorted.Set(p.storeIDs), " or "))
 	}
 	if len(p.inVault) > 0 && !slices.Contains(p.inVault, ed.Place()) {
 		return fmt.Errorf("the configs are for the store %s, and this is %s; name theirs with --store", p.inVault[0], ed.Place())

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"text/tabwriter"
@@ -40,9 +39,7 @@ func (c *storeCLI) listCommand() *cobra.Command {
 			if output == "table" {
 				return c.printTable(list)
 			}
-			encoder := json.NewEncoder(c.stdout)
-			encoder.SetIndent("", "  ")
-			return encoder.Encode(append([]store.Info{}, list...))
+			return display.WriteJSON(c.stdout, append([]store.Info{}, list...))
 		},
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "table", "table or json")

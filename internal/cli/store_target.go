@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
@@ -138,7 +137,7 @@ func findStoreFile(o store.Options, dir string) (*storeTarget, error) {
 	files, _ := os.ReadDir(dir) // the store itself explains a folder that can't be read
 	for _, file := range files {
 		path := filepath.Join(dir, file.Name())
-		if !isManifestName(path) || strings.HasPrefix(file.Name(), "Secret.") {
+		if !manifest.HasExtension(path) || strings.HasPrefix(file.Name(), "Secret.") {
 			continue
 		}
 		content, _ := os.ReadFile(path)
@@ -149,10 +148,6 @@ func findStoreFile(o store.Options, dir string) (*storeTarget, error) {
 		}
 	}
 	return nil, nil
-}
-
-func isManifestName(path string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(path))
 }
 
 // loadStoreFile returns nil if the file holds no Store.

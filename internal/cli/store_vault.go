@@ -10,6 +10,7 @@ import (
 
 	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/allow"
+	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/store"
@@ -22,7 +23,7 @@ func (f *storeFinder) configuredVault(dir string) (found store.Configured, err e
 	files, _ := os.ReadDir(dir) // the store itself explains a folder that can't be read
 	for _, file := range files {
 		path := filepath.Join(dir, file.Name())
-		if !isManifestName(path) && file.Name() != "Kptfile" {
+		if !manifest.IsManifestName(file.Name()) {
 			continue
 		}
 		if content, _ := os.ReadFile(path); !strings.Contains(strings.ReplaceAll(string(content), "\x00", ""), address.Scheme) {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"mintage.dev/mintage/internal/engine"
@@ -19,10 +18,10 @@ import (
 	"mintage.dev/mintage/internal/kustomization"
 	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/naming"
-	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/shell"
 	"mintage.dev/mintage/internal/store"
+	"mintage.dev/mintage/internal/system"
 )
 
 // target is what a command renders: "[PATH | - | -k DIR]", and render's flags. A
@@ -157,9 +156,9 @@ func (t *target) plan(ctx context.Context, log *report.Log) *targetPlan {
 	case t.path == "-":
 		j.Host = host.PrintStream
 	case t.inPlace:
-		j.Host, j.Folder = host.EditFiles, rootOf(j.Sys.Abs(t.path))
+		j.Host, j.Folder = host.EditFiles, system.FolderOf(j.Sys.Abs(t.path))
 	default:
-		j.Host, j.Folder = host.PrintFiles, rootOf(j.Sys.Abs(t.path))
+		j.Host, j.Folder = host.PrintFiles, system.FolderOf(j.Sys.Abs(t.path))
 	}
 	if t.outDir != "" {
 		out, err := newOutputDir(t, &j)
@@ -279,12 +278,8 @@ func (a *app) addConfigs(j *job.Job, file string, log *report.Log) {
 	}
 	known := slices.Concat(j.Items, j.Configs)
 	for _, item := range configsIn(manifest.Load(j.RootDir(), abs, log), file, log) {
-		if !slices.ContainsFunc(known, func(other *yaml.RNode) bool { return pathOf(other) == pathOf(item) }) {
+		if !slices.ContainsFunc(known, func(other *yaml.RNode) bool { return manifest.PathOf(other) == manifest.PathOf(item) }) {
 			j.Configs = append(j.Configs, item)
 		}
 	}
-}
-
-func pathOf(item *yaml.RNode) string {
-	return node.Text(item.YNode(), "metadata", "annotations", kioutil.PathAnnotation)
 }

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"text/template/parse"
+
+	"mintage.dev/mintage/internal/sorted"
 )
 
 // Template is a template that parses, and calls only functions that exist.
@@ -47,7 +49,7 @@ func Parse(text string) (*Template, error) {
 // that it passes as the function's only argument.
 func (t *Template) Calls(function string) (arguments []string, ok bool) {
 	arguments, ok = t.calls[function]
-	return slices.Compact(slices.Sorted(slices.Values(arguments))), ok
+	return sorted.Set(arguments), ok
 }
 
 // Names returns the words by which the template may ask for a variable.

@@ -7,6 +7,7 @@ import (
 	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/lineage"
 	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/sorted"
 	"mintage.dev/mintage/internal/store"
 )
 
@@ -63,7 +64,7 @@ func objectChanges(values []store.Change, named []*lineage.Named, tx *store.Tx) 
 		}
 		if len(keys) > 0 {
 			object := report.Resource{APIVersion: "v1", Kind: n.Kind, Name: n.Plain, Namespace: n.Namespace}
-			changes = append(changes, ObjectChange{object, n.Name, input.SortedSet(keys), isNew, n.Item})
+			changes = append(changes, ObjectChange{object, n.Name, sorted.Set(keys), isNew, n.Item})
 		}
 	}
 	return changes

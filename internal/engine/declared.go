@@ -58,7 +58,7 @@ func rotate(rotations []job.Rotation, all []*input.Generator, s *store.Store, tx
 	for _, g := range all {
 		for _, source := range g.All() {
 			for _, key := range slices.Concat(source.Footprint().Stores, source.Footprint().Rotates) {
-				id := store.ID{Name: g.Name, Namespace: g.Namespace, Key: key}.Normal()
+				id := generators.IDOf(g.Generator, key).Normal()
 				owners[id] = append(owners[id], g)
 			}
 		}

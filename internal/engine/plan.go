@@ -16,6 +16,7 @@ import (
 	"mintage.dev/mintage/internal/job"
 	"mintage.dev/mintage/internal/refs"
 	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/sorted"
 	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/store"
 )
@@ -142,7 +143,7 @@ func logMinted(minted []store.ID, log *report.Log) {
 	}
 	byName := func(a, b report.Resource) int { return strings.Compare(a.String(), b.String()) }
 	for _, secret := range slices.SortedFunc(maps.Keys(keys), byName) {
-		log.Infof(report.Place{Resource: secret}, "minted %s", strings.Join(input.SortedSet(keys[secret]), ", "))
+		log.Infof(report.Place{Resource: secret}, "minted %s", strings.Join(sorted.Set(keys[secret]), ", "))
 	}
 }
 

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/spec"
@@ -22,7 +23,7 @@ func (c renameCheck) warn(log *report.Log, others ...store.Usage) (found bool) {
 		byName[r.To] = r
 	}
 	for _, g := range c.generators {
-		r, ok := byName[store.ID{Name: g.Name, Namespace: g.Namespace}.Normal()]
+		r, ok := byName[generators.IDOf(g.Generator, "").Normal()]
 		if !ok || g.Kind != spec.KindSecret {
 			continue
 		}

@@ -102,7 +102,7 @@ func withhold(in *input.Input, s *store.Store, tx *store.Tx) {
 	for _, g := range in.Generators {
 		for _, source := range g.All() {
 			for _, key := range source.Footprint().Stores {
-				ids = append(ids, store.ID{Name: g.Name, Namespace: g.Namespace, Key: key})
+				ids = append(ids, generators.IDOf(g.Generator, key))
 			}
 		}
 	}

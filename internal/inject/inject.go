@@ -13,6 +13,7 @@ import (
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/sorted"
 	"mintage.dev/mintage/internal/spec"
 )
 
@@ -120,7 +121,7 @@ func declaring(ca spec.Ref, all []*input.Generator) (namespaces []string) {
 			namespaces = append(namespaces, input.Effective(g.Namespace))
 		}
 	}
-	return input.SortedSet(namespaces)
+	return sorted.Set(namespaces)
 }
 
 // isDeclaredApart reports whether the CA belongs to a config that the host gives a run of its own.

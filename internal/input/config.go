@@ -12,6 +12,7 @@ import (
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/spec"
+	"mintage.dev/mintage/internal/system"
 )
 
 // Config is a config that the run carries out.
@@ -137,7 +138,7 @@ func (p *Package) sourceDir(res *Resource) string {
 	}
 	// A host's paths start from the package, which need not be the root.
 	file := filepath.FromSlash(res.File)
-	if below, err := filepath.Rel(p.Root, p.Folder); err == nil && filepath.IsLocal(below) {
+	if below, inside := system.Below(p.Root, p.Folder); inside {
 		file = filepath.Join(below, file)
 	}
 	if _, err := os.Stat(filepath.Join(p.Root, file)); err != nil {

@@ -8,6 +8,7 @@ import (
 	"mintage.dev/mintage/internal/host"
 	"mintage.dev/mintage/internal/refs"
 	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/sorted"
 	"mintage.dev/mintage/internal/spec"
 )
 
@@ -38,7 +39,7 @@ func combineSettings(configs []*Config, h host.Traits, mode Mode, log *report.Lo
 	hashing := agreed(configs, "hashing", log, func(s spec.Settings) string { return s.Hashing })
 	s.HostHashes = hashing == spec.HashingHost || hashing == "" && h.SendsOnlyConfig
 	s.StoreInPackage = agreed(configs, "store", log, func(s spec.Settings) string { return s.Store }) == spec.StorePackage
-	agreed(configs, "recipients", log, func(s spec.Settings) string { return strings.Join(SortedSet(s.Recipients), "\n") })
+	agreed(configs, "recipients", log, func(s spec.Settings) string { return strings.Join(sorted.Set(s.Recipients), "\n") })
 
 	var rows []refs.Row
 	for _, c := range configs {
@@ -112,6 +113,3 @@ func stateOf(setting *bool) switchState {
 	}
 	return off
 }
-
-// SortedSet returns items in order, each once.
-func SortedSet(items []string) []string { return slices.Compact(slices.Sorted(slices.Values(items))) }

@@ -13,6 +13,7 @@ import (
 	"filippo.io/age/tag"
 
 	"mintage.dev/mintage/internal/allow"
+	"mintage.dev/mintage/internal/sorted"
 )
 
 // Recipient is a public key. Only an Encrypter can use it, since that may run a plugin.
@@ -83,7 +84,7 @@ func ParseRecipients(texts []string) (normal []string, recipients []Recipient, e
 		}
 		normal = append(normal, strings.Join(words, " "))
 	}
-	normal = slices.Compact(slices.Sorted(slices.Values(normal)))
+	normal = sorted.Set(normal)
 	for _, text := range normal {
 		recipient, err := ParseRecipient(text)
 		if err != nil {

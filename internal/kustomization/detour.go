@@ -13,6 +13,8 @@ import (
 	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"mintage.dev/mintage/internal/system"
 )
 
 // A detour is a made-up subfolder of a kustomization. Its own kustomization has
@@ -178,9 +180,9 @@ func (d *detouredDisk) fromDetour(folder, entry string) string {
 	if !filepath.IsAbs(entry) {
 		path = filepath.Join(folder, entry)
 	}
-	below, err := filepath.Rel(folder, path)
+	below, inside := system.Below(folder, path)
 	switch {
-	case err == nil && filepath.IsLocal(below) && d.Exists(path) && !d.IsDir(path):
+	case inside && d.Exists(path) && !d.IsDir(path):
 		return below
 	case !filepath.IsAbs(entry) && (d.IsDir(path) || !filepath.IsLocal(entry)):
 		return "../" + entry

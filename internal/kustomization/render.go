@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -18,6 +17,7 @@ import (
 	"mintage.dev/mintage/internal/job"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/store"
+	"mintage.dev/mintage/internal/system"
 )
 
 // errLogged stops a build whose problems are in the log.
@@ -189,7 +189,7 @@ func (b *builder) run(ctx context.Context, c call) ([]*yaml.RNode, error) {
 // logIn adds a run's problems. kustomize doesn't tell a config's file, so they
 // name the kustomization's folder.
 func (b *builder) logIn(folder string, log *report.Log) {
-	if near, err := filepath.Rel(b.flags.Sys.Dir, folder); err == nil && filepath.IsLocal(near) {
+	if near, inside := system.Below(b.flags.Sys.Dir, folder); inside {
 		folder = near
 	}
 	for _, problem := range log.Problems() {

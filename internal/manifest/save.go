@@ -15,6 +15,7 @@ import (
 
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/parallel"
+	"mintage.dev/mintage/internal/system"
 )
 
 // Save makes the package's files hold items. It is Prepare and Write in one.
@@ -93,7 +94,7 @@ func (c *change) prepare(t *tree) error {
 		return fmt.Errorf("cannot encode it: %w", err)
 	case bytes.Equal(data, c.data):
 		return nil
-	case !isInside(t.bounds[0], c.real):
+	case !system.Contains(t.bounds[0], c.real):
 		return errOutsideRoot
 	}
 	if err := c.checkUnchanged(); err != nil {

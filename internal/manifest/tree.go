@@ -13,6 +13,7 @@ import (
 
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/store/storefile"
+	"mintage.dev/mintage/internal/system"
 )
 
 var errEscapes = errors.New("a link leads outside the root; copy the file in, or choose a wider --root")
@@ -45,8 +46,8 @@ func openTree(root, start string) (*tree, error) {
 	}
 	t := &tree{root: root, start: start, bounds: []string{realRoot}, single: !info.IsDir()}
 	t.folders, t.ignores = map[string]bool{}, map[string]gitignore.IgnoreMatcher{}
-	if realStart, err := filepath.EvalSymlinks(start); err == nil && !isInside(root, start) {
-		if inner, err := filepath.Rel(realRoot, realStart); err == nil && filepath.IsLocal(inner) {
+	if realStart, err := filepath.EvalSymlinks(start); err == nil && !system.Contains(root, start) {
+		if inner, inside := system.Below(realRoot, realStart); inside {
 			t.start = filepath.Join(root, inner) // the same folder by another name
 		} else {
 			t.bounds = append(t.bounds, realStart)
@@ -55,13 +56,8 @@ func openTree(root, start string) (*tree, error) {
 	return t, nil
 }
 
-func isInside(folder, name string) bool {
-	inner, err := filepath.Rel(folder, name)
-	return err == nil && filepath.IsLocal(inner)
-}
-
 func (t *tree) contains(real string) bool {
-	return slices.ContainsFunc(t.bounds, func(folder string) bool { return isInside(folder, real) })
+	return slices.ContainsFunc(t.bounds, func(folder string) bool { return system.Contains(folder, real) })
 }
 
 // pathOf returns the name by which the user knows a file.
@@ -96,7 +92,7 @@ type walker struct {
 }
 
 func (w *walker) follow(name string) {
-	wanted := name == w.start || isManifestName(filepath.Base(name))
+	wanted := name == w.start || IsManifestName(filepath.Base(name))
 	real, err := filepath.EvalSymlinks(name)
 	var info fs.FileInfo
 	if err == nil {
@@ -143,7 +139,7 @@ func (w *walker) walk(folder, real string) {
 			w.links = append(w.links, name)
 		case entry.IsDir():
 			w.walk(name, filepath.Join(real, entry.Name()))
-		case entry.Type().IsRegular() && isManifestName(entry.Name()) && !storefile.Is(filepath.Join(real, entry.Name()), w.Store):
+		case entry.Type().IsRegular() && IsManifestName(entry.Name()) && !storefile.Is(filepath.Join(real, entry.Name()), w.Store):
 			w.file(name, filepath.Join(real, entry.Name()))
 		}
 	}
@@ -156,12 +152,14 @@ func (w *walker) file(name, real string) *file {
 	return w.files[real]
 }
 
-func isManifestName(name string) bool {
-	switch strings.ToLower(filepath.Ext(name)) {
-	case ".yaml", ".yml", ".json":
-		return true
-	}
-	return name == "Kptfile" || isKustomizationFile(name)
+// IsManifestName reports whether a Loader reads the files of that name in a folder.
+func IsManifestName(name string) bool {
+	return HasExtension(name) || name == "Kptfile" || isKustomizationFile(name)
+}
+
+// HasExtension reports whether a name ends as that of a YAML or JSON file, in any case.
+func HasExtension(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
 }
 
 // readFiles fills in the files' data, unless together they are too large.

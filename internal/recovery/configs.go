@@ -6,6 +6,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/node"
@@ -133,5 +134,5 @@ func hiddenEntries(g *spec.Generator, given map[store.ID]store.Given) (ids []sto
 }
 
 func entryOf(g *spec.Generator, key string) store.ID {
-	return store.ID{Name: g.Name, Namespace: g.Namespace, Key: key}.Normal()
+	return generators.IDOf(g, key).Normal()
 }

@@ -15,6 +15,7 @@ import (
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/refs"
+	"mintage.dev/mintage/internal/sorted"
 )
 
 // lineage identifies the generations of one Secret.
@@ -121,10 +122,10 @@ func noSingleGeneration(at lineage, candidates []*yaml.Node, used map[string][]s
 		names = append(names, nameOf(secret))
 	}
 	var list strings.Builder
-	for _, name := range input.SortedSet(names) {
+	for _, name := range sorted.Set(names) {
 		users := "used by no workload in the input"
 		if used[name] != nil {
-			users = "used by " + strings.Join(input.SortedSet(used[name]), ", ")
+			users = "used by " + strings.Join(sorted.Set(used[name]), ", ")
 		}
 		if !hasName(candidates, name) {
 			users += ", but not in the input"

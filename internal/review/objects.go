@@ -11,6 +11,7 @@ import (
 	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/node"
+	"mintage.dev/mintage/internal/sorted"
 )
 
 // freshText stands in a diff for a value that a preview has only made up.
@@ -147,7 +148,7 @@ func (c comparison) compare(old, next *resource) Object {
 
 	var diffs strings.Builder
 	keys := slices.AppendSeq(slices.Collect(maps.Keys(was)), maps.Keys(now))
-	for _, key := range slices.Compact(slices.Sorted(slices.Values(keys))) {
+	for _, key := range sorted.Set(keys) {
 		before, had := was[key]
 		after, has := now[key]
 		if had && has {

@@ -11,6 +11,7 @@ import (
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/seal/sealedsecret"
+	"mintage.dev/mintage/internal/sorted"
 	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/text"
 )
@@ -51,7 +52,7 @@ func (f formats) of(makers []*input.Generator) (format, error) {
 	config := sealOf(makers).Config
 	seal := config.Settings.Seal
 	if seal.Format != spec.FormatSealedSecrets {
-		return sopsFormat{input.SortedSet(seal.Recipients)}, nil
+		return sopsFormat{sorted.Set(seal.Recipients)}, nil
 	}
 	key, ok := f.keys[seal]
 	if !ok {

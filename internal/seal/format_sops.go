@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"mintage.dev/mintage/internal/build"
-	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/keys"
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/seal/sopsdoc"
+	"mintage.dev/mintage/internal/sorted"
 )
 
 // sopsFormat writes SOPS documents. A name is the hash of the first ciphertext
@@ -27,7 +27,7 @@ func (f sopsFormat) fits(r *record, _ *build.Object) bool {
 	for i := range trimmed {
 		trimmed[i] = strings.TrimSpace(trimmed[i])
 	}
-	return slices.Equal(input.SortedSet(trimmed), r.recipients())
+	return slices.Equal(sorted.Set(trimmed), r.recipients())
 }
 
 func (f sopsFormat) prepare(o *build.Object, s Sealer, log *report.Log) error {

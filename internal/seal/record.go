@@ -10,11 +10,11 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"mintage.dev/mintage/internal/build"
-	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/keys"
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/seal/sealedsecret"
 	"mintage.dev/mintage/internal/seal/sopsdoc"
+	"mintage.dev/mintage/internal/sorted"
 	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/store"
 )
@@ -107,7 +107,7 @@ func (r *record) recipients() (recipients []string) {
 	for _, key := range r.Document.Keys {
 		recipients = append(recipients, key.Recipient)
 	}
-	return input.SortedSet(recipients)
+	return sorted.Set(recipients)
 }
 
 // newRecord notes what a run without an identity can check of an object.

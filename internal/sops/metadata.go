@@ -10,6 +10,7 @@ import (
 
 	"mintage.dev/mintage/internal/allow"
 	"mintage.dev/mintage/internal/node"
+	"mintage.dev/mintage/internal/sorted"
 )
 
 // field is one value of a file's metadata. Its path is spelled as in sops's flat
@@ -73,7 +74,7 @@ func (f *File) Needs() []allow.Need {
 	}
 	var described []string
 	for key, service := range services {
-		words := append([]string{service}, sortedSet(settings[key])...)
+		words := append([]string{service}, sorted.Set(settings[key])...)
 		for i, word := range words {
 			if strings.ContainsAny(word, " \"\n") {
 				words[i] = strconv.Quote(word)
@@ -82,7 +83,7 @@ func (f *File) Needs() []allow.Need {
 		described = append(described, strings.Join(words, " "))
 	}
 	var needs []allow.Need
-	for _, description := range sortedSet(described) {
+	for _, description := range sorted.Set(described) {
 		needs = append(needs, allow.Need{Kind: allow.KeyService, Text: description, About: "the key service of a SOPS file"})
 	}
 	return needs
@@ -96,7 +97,7 @@ func (f *File) AgeRecipients() []string {
 			recipients = append(recipients, strings.TrimSpace(m.value))
 		}
 	}
-	return sortedSet(recipients)
+	return sorted.Set(recipients)
 }
 
 // NeedsSeveralKeys reports whether the file has key groups, so that one recipient
@@ -109,5 +110,3 @@ func (f *File) NeedsSeveralKeys() bool {
 func (f *File) HasOtherKeys() bool {
 	return len(f.Needs()) > 0 || slices.ContainsFunc(f.metadata, func(m field) bool { return pathParts.FindStringSubmatch(m.path)[2] == "pgp" })
 }
-
-func sortedSet(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }

@@ -3,6 +3,8 @@ package store
 import (
 	"cmp"
 	"slices"
+
+	"mintage.dev/mintage/internal/sorted"
 )
 
 // noteReaders records who can open the values of some entries, before a rekey
@@ -11,7 +13,7 @@ func (v *volume) noteReaders(entries []*entry, next []string) {
 	present, kept := v.recipientMarks(), marksOf(next)
 	for _, e := range entries {
 		for _, g := range e.generations() {
-			readers := slices.Compact(slices.Sorted(slices.Values(slices.Concat(g.FormerReaders, g.EncryptedTo, present))))
+			readers := sorted.Set(slices.Concat(g.FormerReaders, g.EncryptedTo, present))
 			g.FormerReaders = slices.DeleteFunc(readers, func(mark string) bool { return slices.Contains(kept, mark) })
 		}
 	}

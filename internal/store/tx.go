@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 
+	"mintage.dev/mintage/internal/sorted"
 	"mintage.dev/mintage/internal/store/folder"
 )
 
@@ -142,7 +142,7 @@ func (tx *Tx) Warnings() []string {
 			tx.vol.warnf("the config names the store %s, but %s names %s, which is used; make them agree", o.Configured.Name, chosenBy, place)
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(tx.vol.warnings)))
+	return sorted.Set(tx.vol.warnings)
 }
 
 // Commit stores every change, or none. In a package it edits the resource.

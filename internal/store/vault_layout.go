@@ -12,6 +12,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"mintage.dev/mintage/internal/sorted"
 	"mintage.dev/mintage/internal/store/kv"
 	"mintage.dev/mintage/internal/vault"
 )
@@ -73,7 +74,7 @@ func secretsIn(ctx context.Context, view *kv.View, dir string) (paths []string, 
 	for _, name := range names {
 		paths = append(paths, dir+"/"+name)
 	}
-	paths = slices.Compact(slices.Sorted(slices.Values(append(paths, view.Pending()...))))
+	paths = sorted.Set(append(paths, view.Pending()...))
 	return slices.DeleteFunc(paths, func(p string) bool { return path.Dir(p) != dir }), err
 }
 

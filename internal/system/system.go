@@ -146,32 +146,3 @@ func (s System) ConfigDir() string {
 		return filepath.Join(home, ".config")
 	}
 }
-
-// WithoutLinks follows the links in as much of an absolute path as exists.
-func WithoutLinks(path string) string {
-	path = filepath.Clean(path)
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(WithoutLinks(parent), filepath.Base(path))
-	}
-	return path
-}
-
-// RepositoryOf returns the Git work tree that a folder is in, or else the folder.
-func RepositoryOf(folder string) string {
-	for top := folder; ; top = filepath.Dir(top) {
-		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
-			return top
-		} else if top == filepath.Dir(top) {
-			return folder
-		}
-	}
-}
-
-// Contains reports whether a path is a folder or lies below it, going by their names.
-func Contains(folder, path string) bool {
-	rest, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(rest)
-}

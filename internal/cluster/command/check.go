@@ -12,6 +12,7 @@ import (
 
 	"mintage.dev/mintage/internal/cluster"
 	"mintage.dev/mintage/internal/cluster/check"
+	"mintage.dev/mintage/internal/display"
 	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/report"
 )
@@ -124,8 +125,8 @@ func (p *plugin) printCheck(result *check.Report) error {
 		return err
 	}
 	if n := result.Count(report.Error); n > 0 {
-		return fmt.Errorf("found %s", count(n, "problem"))
+		return fmt.Errorf("found %s", display.Count(n, "problem"))
 	}
-	p.summarize("Checked %s: no errors, %s.", count(result.Checked, "object"), count(result.Count(report.Warning)+len(result.Warnings), "warning"))
+	p.summarize("Checked %s: no errors, %s.", display.Count(result.Checked, "object"), display.Count(result.Count(report.Warning)+len(result.Warnings), "warning"))
 	return nil
 }

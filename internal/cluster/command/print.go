@@ -85,10 +85,3 @@ func where(namespace string) string {
 	}
 	return "namespace " + namespace
 }
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
