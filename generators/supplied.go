@@ -41,22 +41,20 @@ const (
 	Supplied
 )
 
-// Origins returns the origin of the entries that configs store, by their normal IDs.
-func Origins(configs []*spec.Config) map[store.ID]Origin {
+// Origins returns the origin of the entries that generators store, by their normal IDs.
+func Origins(generators []*spec.Generator) map[store.ID]Origin {
 	origins := map[store.ID]Origin{}
-	for _, config := range configs {
-		for _, g := range config.Generators {
-			for _, source := range g.All() {
-				f, origin := source.Footprint(), Unknown
-				if e := entryOf(source); len(f.Rotates) == 0 {
-					origin = Supplied
-				} else if e.minted || !e.outside {
-					origin = Minted
-				}
-				for _, key := range f.Stores {
-					id := IDOf(g, key).Normal()
-					origins[id] = max(origins[id], origin)
-				}
+	for _, g := range generators {
+		for _, source := range g.All() {
+			f, origin := source.Footprint(), Unknown
+			if e := entryOf(source); len(f.Rotates) == 0 {
+				origin = Supplied
+			} else if e.minted || !e.outside {
+				origin = Minted
+			}
+			for _, key := range f.Stores {
+				id := IDOf(g, key).Normal()
+				origins[id] = max(origins[id], origin)
 			}
 		}
 	}

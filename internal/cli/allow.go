@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bufio"
-	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -12,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mintage.dev/mintage/internal/allow"
+	"mintage.dev/mintage/internal/discover"
 	"mintage.dev/mintage/internal/kustomization"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/shell"
@@ -21,7 +21,7 @@ import (
 
 func (a *app) allowCommand() *cobra.Command {
 	var yes, revoke bool
-	var root, storeDir string
+	finder := discover.RequestFinder{Sys: a.sys}
 	var kustomize kustomizeFlags
 	cmd := &cobra.Command{
 		Use:   "allow [PATH | -k DIR]",
@@ -55,9 +55,9 @@ programs and files that the command goes on to use. Approvals are in the file mi
 			var requests []allow.Request
 			switch {
 			case kustomize.folder != "":
-				requests = requestFinder{a}.requestsInBuild(cmd.Context(), kustomize, root, storeDir, &log)
+				requests = finder.InBuild(cmd.Context(), kustomize.folder, kustomize.build, &log)
 			case !revoke:
-				requests = requestFinder{a}.requestsUnder(cmd.Context(), path, a.sys.Abs(cmp.Or(root, a.sys.Getenv("MINTAGE_ROOT"), folder)), storeDir, &log)
+				requests = finder.Under(cmd.Context(), path, &log)
 			}
 			switch err := a.finish(&log); {
 			case revoke:
@@ -79,8 +79,8 @@ programs and files that the command goes on to use. Approvals are in the file mi
 	kustomize.add(cmd.Flags())
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "approve without asking; needed without a terminal")
 	cmd.Flags().BoolVar(&revoke, "revoke", false, "withdraw every approval for PATH and the folders under it")
-	cmd.Flags().StringVar(&root, "root", "", "folder that scripts and SOPS files must be in (default $MINTAGE_ROOT, else PATH)")
-	cmd.Flags().StringVar(&storeDir, "store", "", "the store whose recipients may name plugins (default as for render)")
+	cmd.Flags().StringVar(&finder.Root, "root", "", "folder that scripts and SOPS files must be in (default $MINTAGE_ROOT, else PATH)")
+	cmd.Flags().StringVar(&finder.Store, "store", "", "the store whose recipients may name plugins (default as for render)")
 	return cmd
 }
 

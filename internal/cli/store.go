@@ -8,6 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mintage.dev/mintage/generators"
+	"mintage.dev/mintage/internal/discover"
+	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/store"
 	"mintage.dev/mintage/internal/vault/address"
 )
@@ -15,12 +18,12 @@ import (
 // storeCLI is what the store's commands share.
 type storeCLI struct {
 	*app
-	stores    storeFinder
+	stores    discover.StoreFinder
 	namespace string
 }
 
 func (a *app) storeCommand() *cobra.Command {
-	c := &storeCLI{app: a, stores: storeFinder{app: a}}
+	c := &storeCLI{app: a, stores: discover.StoreFinder{Sys: a.sys, Notes: a.stderr}}
 	cmd := &cobra.Command{
 		Use:   "store",
 		Short: "Create a store, and read, rotate or encrypt its values",
@@ -40,14 +43,13 @@ Minting, list, set, rotate, restore, move and prune need no identity.
 A NAME may be written NAME/NAMESPACE.`,
 	}
 	flags := cmd.PersistentFlags()
-	flags.StringVar(&c.stores.path, "store", "", "the store's `folder`, the file of a Store resource, or vault://MOUNT/PATH")
-	flags.StringVar(&c.stores.root, "root", "", "the `folder` that is rendered (default $MINTAGE_ROOT, or the working directory)")
-	flags.StringVar(&c.stores.identity, "identity", "", "the age or SSH key `file` that opens an encrypted store")
+	flags.StringVar(&c.stores.Flags.Store, "store", "", "the store's `folder`, the file of a Store resource, or vault://MOUNT/PATH")
+	flags.StringVar(&c.stores.Flags.Root, "root", "", "the `folder` that is rendered (default $MINTAGE_ROOT, or the working directory)")
+	flags.StringVar(&c.stores.Flags.Identity, "identity", "", "the age or SSH key `file` that opens an encrypted store")
 	flags.StringVarP(&c.namespace, "namespace", "n", "", "the generator's `namespace`, as its config writes it")
 	cmd.PersistentPreRun = func(cmd *cobra.Command, _ []string) {
 		if name := cmd.Name(); name != "init" && name != "prune" && name != "copy" {
-			c.stores.inheritFromRoot(cmd.Context())
-			c.stores.searchUpward()
+			c.stores.LookAround(cmd.Context())
 		}
 	}
 	cmd.AddCommand(
@@ -60,11 +62,11 @@ A NAME may be written NAME/NAMESPACE.`,
 
 // view runs a function that only reads the store.
 func (c *storeCLI) view(ctx context.Context, fn func(*store.Editor) error) error {
-	target, err := c.stores.find(c.stores.options())
+	target, err := c.stores.Find(c.stores.Options())
 	if err != nil {
 		return err
 	}
-	warnings, err := target.open().View(ctx, fn)
+	warnings, err := target.Open().View(ctx, fn)
 	if err == nil {
 		c.warn(warnings...)
 	}
@@ -73,30 +75,30 @@ func (c *storeCLI) view(ctx context.Context, fn func(*store.Editor) error) error
 
 // change runs a function that changes the store, and commits.
 func (c *storeCLI) change(ctx context.Context, fn func(*store.Editor) error) error {
-	target, err := c.stores.find(c.stores.options())
+	target, err := c.stores.Find(c.stores.Options())
 	if err != nil {
 		return err
 	}
 	// So that no value goes into a package in the clear against its config's will.
-	target.options.Recipients = c.stores.configuredRecipients(target)
+	target.Options.Recipients = c.stores.ConfiguredRecipients(target)
 	return c.commit(ctx, target, fn)
 }
 
-func (c *storeCLI) commit(ctx context.Context, target *storeTarget, fn func(*store.Editor) error) error {
-	if target.resource != nil {
+func (c *storeCLI) commit(ctx context.Context, target *discover.Target, fn func(*store.Editor) error) error {
+	if target.PackageDir != "" {
 		// As a render in place does. If one came first, saving refuses the changed file.
-		unlock, err := lockFolder(ctx, c.sys, target.dir)
+		unlock, err := lockFolder(ctx, c.sys, target.PackageDir)
 		if err != nil {
 			return err
 		}
 		defer unlock()
 	}
-	if place, _ := store.Locate(target.options); address.IsStore(place) {
-		target.options.IsPrivate = c.stores.configs().privacy(ctx)
+	if place, _ := store.Locate(target.Options); address.IsStore(place) {
+		target.Options.IsPrivate = generators.Privacy(func() []*spec.Generator { return c.stores.RootConfigs(ctx).Generators() })
 	}
-	warnings, err := target.open().Change(ctx, fn)
+	warnings, err := target.Open().Change(ctx, fn)
 	if err == nil {
-		err = target.save()
+		err = target.Save()
 	}
 	if err == nil {
 		c.warn(warnings...)
@@ -110,12 +112,10 @@ func (c *storeCLI) warn(warnings ...string) {
 	}
 }
 
-func (c *storeCLI) entry(args ...string) (store.ID, error) { return parseEntry(c.namespace, args...) }
-
-// parseEntry reads the arguments NAME[/NAMESPACE] [KEY].
-func parseEntry(defaultNamespace string, args ...string) (store.ID, error) {
+// entry reads the arguments NAME[/NAMESPACE] [KEY].
+func (c *storeCLI) entry(args ...string) (store.ID, error) {
 	name, namespace, hasSlash := strings.Cut(args[0], "/")
-	id := store.ID{Name: name, Namespace: cmp.Or(namespace, defaultNamespace)}
+	id := store.ID{Name: name, Namespace: cmp.Or(namespace, c.namespace)}
 	if len(args) > 1 {
 		id.Key = args[1]
 	}

@@ -2,15 +2,10 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/store"
 	"mintage.dev/mintage/internal/vault/address"
 )
@@ -32,7 +27,7 @@ Run it where the configs are, or give --root: they tell which values to withhold
   mintage store copy vault://secret/shop/prod backup --recipient age1…`,
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if c.stores.path != "" || c.namespace != "" || args[0] == "" || args[1] == "" {
+			if c.stores.Flags.Store != "" || c.namespace != "" || args[0] == "" || args[1] == "" {
 				return usageErrorf("copy takes two whole stores as its arguments, and neither --store nor -n")
 			}
 			return c.copyStore(cmd.Context(), args[0], args[1], recipients)
@@ -44,11 +39,11 @@ Run it where the configs are, or give --root: they tell which values to withhold
 
 func (c *storeCLI) copyStore(ctx context.Context, from, to string, recipients []string) error {
 	plain := address.IsStore(to) && len(recipients) == 0
-	original, err := c.stores.export(ctx, from, plain)
+	original, err := c.export(ctx, from, plain)
 	if err != nil {
 		return err
 	}
-	target, err := c.stores.targetOfCopy(to, recipients)
+	target, err := c.stores.ToCopyInto(to, recipients)
 	if err != nil {
 		return err
 	}
@@ -65,7 +60,7 @@ func (c *storeCLI) copyStore(ctx context.Context, from, to string, recipients []
 		plain bool
 		want  store.Copy
 	}{{to, false, written}, {from, plain, original}} {
-		found, err := c.stores.export(ctx, check.place, check.plain)
+		found, err := c.export(ctx, check.place, check.plain)
 		if err == nil {
 			err = check.want.Verify(found)
 		}
@@ -79,27 +74,12 @@ func (c *storeCLI) copyStore(ctx context.Context, from, to string, recipients []
 	return nil
 }
 
-func (f *storeFinder) export(ctx context.Context, place string, plain bool) (store.Copy, error) {
-	o := f.options()
+func (c *storeCLI) export(ctx context.Context, place string, plain bool) (store.Copy, error) {
+	o := c.stores.Options()
 	o.Dir = place
-	target, err := f.find(o)
+	target, err := c.stores.Find(o)
 	if err != nil {
 		return store.Copy{}, err
 	}
-	return target.open().Export(ctx, plain)
-}
-
-func (f *storeFinder) targetOfCopy(place string, recipients []string) (*storeTarget, error) {
-	o := f.options()
-	o.Dir, o.GivenRecipients = place, recipients
-	path := f.app.sys.Abs(place)
-	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) || address.IsStore(place) || !manifest.HasExtension(path) {
-		return f.targetOfInit(o, false)
-	}
-	if other, err := findStoreFile(o, filepath.Dir(path)); other != nil {
-		return nil, fmt.Errorf("%s already has a Store, and a package has only one; name that one's file", filepath.Dir(path))
-	} else if err != nil {
-		return nil, err
-	}
-	return newStoreIn(o, filepath.Dir(path), filepath.Base(path))
+	return target.Open().Export(ctx, plain)
 }

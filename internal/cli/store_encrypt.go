@@ -48,9 +48,9 @@ func (c *storeCLI) recoding(recode func(*store.Editor, []string) (store.Recoded,
 // recode encrypts the store anew, and says what that did. given are the
 // recipients of the command line.
 func (c *storeCLI) recode(ctx context.Context, given []string, recode func(*store.Editor) (store.Recoded, error)) error {
-	o := c.stores.options()
+	o := c.stores.Options()
 	o.GivenRecipients = given
-	target, err := c.stores.find(o)
+	target, err := c.stores.Find(o)
 	if err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ func (c *storeCLI) recode(ctx context.Context, given []string, recode func(*stor
 		c.warn("removed " + recipient + ", who has seen the values and can still open earlier commits; " +
 			`rotate them with "mintage mint --due" in each package that uses the store`)
 	}
-	if target.resource != nil {
+	if target.PackageDir != "" {
 		fmt.Fprintln(c.stderr, "Put the same recipients in the config.")
 	}
 	return nil

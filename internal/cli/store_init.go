@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
+	"mintage.dev/mintage/internal/discover"
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/store"
 	"mintage.dev/mintage/internal/vault/address"
@@ -32,15 +30,21 @@ A store that exists keeps its values and its id; one without an id gets one.`,
   mintage store init --package --recipient age1…`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			o := c.stores.options()
+			o := c.stores.Options()
 			o.GivenRecipients = recipients
 			if len(args) > 0 {
-				if c.stores.path != "" {
+				if c.stores.Flags.Store != "" {
 					return usageErrorf("give DIR or --store, not both")
 				}
 				o.Dir = args[0]
 			}
-			target, err := c.stores.targetOfInit(o, inPackage)
+			find := c.stores.ToCreate
+			if inPackage && address.IsStore(o.Dir) {
+				return usageErrorf("--package needs a package's folder, not a path in Vault")
+			} else if inPackage {
+				find = c.stores.ToCreateInPackage
+			}
+			target, err := find(o)
 			if err != nil {
 				return err
 			}
@@ -67,32 +71,10 @@ A store that exists keeps its values and its id; one without an id gets one.`,
 	return cmd
 }
 
-func (f *storeFinder) targetOfInit(o store.Options, inPackage bool) (*storeTarget, error) {
-	if inPackage && address.IsStore(o.Dir) {
-		return nil, usageErrorf("--package needs a package's folder, not a path in Vault")
-	} else if inPackage {
-		return newStoreIn(o, f.app.sys.Abs(cmp.Or(o.Dir, o.Root)), newStoreFile)
-	}
-	target, err := f.find(o)
-	if err != nil || target.resource != nil {
-		return target, err
-	}
-	// The store's .gitignore would hide the package from Git.
-	dir, _ := store.Locate(o)
-	for _, name := range []string{"Kptfile", "kustomization.yaml", "kustomization.yml"} {
-		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
-			return nil, fmt.Errorf("%s is a package, and a store needs a folder of its own; "+
-				"use --root for the package's default store, or --package for a Store resource", dir)
-		}
-	}
-	target.create = true
-	return target, nil
-}
-
-func (c *storeCLI) printInit(target *storeTarget, id string) {
-	if target.resource != nil {
-		fmt.Fprintf(c.stderr, "The Store is in %s. Add to the config \"store: package\" and:\n", target.dir)
-	} else if dir, _ := store.Locate(target.options); address.IsStore(dir) && target.options.Configured.Name == "" {
+func (c *storeCLI) printInit(target *discover.Target, id string) {
+	if target.PackageDir != "" {
+		fmt.Fprintf(c.stderr, "The Store is in %s. Add to the config \"store: package\" and:\n", target.PackageDir)
+	} else if dir, _ := store.Locate(target.Options); address.IsStore(dir) && target.Options.Configured.Name == "" {
 		fmt.Fprintf(c.stderr, "The store is in Vault. Name it in MINTAGE_STORE or in the config, as \"store: %s\". Add to the config:\n", dir)
 	} else {
 		fmt.Fprintf(c.stderr, "The store is in %s. Add to the config:\n", dir)
@@ -113,9 +95,9 @@ package knows them. If they are in fact yours, as when the upstream has only mov
 address, this makes the package their owner.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			o := c.stores.options()
+			o := c.stores.Options()
 			o.AcceptForeign = true
-			target, err := c.stores.find(o)
+			target, err := c.stores.Find(o)
 			if err != nil {
 				return err
 			}

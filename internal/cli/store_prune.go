@@ -1,20 +1,14 @@
 package cli
 
 import (
-	"context"
 	"fmt"
-	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"mintage.dev/mintage/internal/kustomization"
+	"mintage.dev/mintage/internal/discover"
 	"mintage.dev/mintage/internal/report"
-	"mintage.dev/mintage/internal/sorted"
 	"mintage.dev/mintage/internal/store"
-	"mintage.dev/mintage/internal/system"
-	"mintage.dev/mintage/internal/vault/address"
 )
 
 func (c *storeCLI) pruneCommand() *cobra.Command {
@@ -40,17 +34,18 @@ purged entry fails. -n limits --yes to a namespace.`,
 			if purge && c.namespace != "" {
 				return usageErrorf("--purge erases retired values in every namespace of the store; leave out -n")
 			}
-			p := &pruning{namespace: c.namespace, yes: yes, purge: purge}
-			if err := c.readNeeds(cmd.Context(), p, paths, built, k.build); err != nil {
+			var log report.Log
+			needs := c.stores.NeedsOf(cmd.Context(), paths, built, k.build, &log)
+			if log.Failed() {
+				log.Errorf(report.Place{}, "nothing was retired, since it is not known what is needed; fix the errors above, or name just the folders that you deploy")
+			}
+			if err := c.finish(&log); err != nil {
 				return err
 			}
-			c.stores.preferStoreOf(slices.Concat(paths, built))
-			if c.stores.mayInherit() {
-				c.stores.inherit(p.configs)
-			}
-			if err := c.stores.preferStoreOfBuilds(p); err != nil {
+			if err := c.stores.Follow(needs); err != nil {
 				return err
 			}
+			p := &pruning{namespace: c.namespace, yes: yes, purge: purge, needs: needs}
 			run := c.view
 			if yes || purge {
 				run = c.change
@@ -66,99 +61,23 @@ purged entry fails. -n limits --yes to a namespace.`,
 	k.addBuildFlags(cmd.Flags())
 	cmd.Flags().BoolVar(&yes, "yes", false, "retire the entries that are listed")
 	cmd.Flags().BoolVar(&purge, "purge", false, "erase every retired value for good")
-	c.stores.render.AddVarFlag(cmd.Flags())
+	c.stores.Flags.AddVarFlag(cmd.Flags())
 	return cmd
 }
 
 type pruning struct {
 	namespace  string
 	yes, purge bool
-	configs    []placedConfig
-	needed     []store.ID
-	storeIDs   []string
-	inVault    []string // the stores that the configs name
-	folders    []string // the folder stores that the builds of -k use
+	needs      discover.Needs
 
 	unneeded, purged []store.ID
 }
 
-func (c *storeCLI) readNeeds(ctx context.Context, p *pruning, paths, built []string, o kustomization.Options) error {
-	var log report.Log
-	note := func(path string, configs []placedConfig) {
-		if len(configs) == 0 && !log.Failed() {
-			log.Errorf(report.Place{File: path}, "there is no config here, so every entry would seem unneeded; check the path")
-		}
-		p.configs = append(p.configs, configs...)
-		for _, config := range configs {
-			if id := config.Settings.StoreID; id != "" {
-				p.storeIDs = append(p.storeIDs, id)
-			}
-			if address.IsStore(config.Settings.Store) {
-				p.inVault = append(p.inVault, config.Settings.Store)
-			}
-			p.needed = append(p.needed, config.needs(ctx, &log)...)
-		}
-	}
-	for _, folder := range built {
-		configs := c.stores.configs().configsInBuild(ctx, folder, o, &log)
-		note(folder, configs)
-		for _, config := range configs {
-			if config.store != "" && !system.IsMissing(config.store) && !slices.Contains(p.folders, config.store) {
-				p.folders = append(p.folders, config.store)
-			}
-		}
-	}
-	o.LocalOnly = true
-	for _, path := range paths {
-		configs := c.stores.configs().configsInFolder(path, &log)
-		for _, folder := range c.stores.configs().kustomizationsUnder(path) {
-			configs = append(configs, c.stores.configs().configsInBuild(ctx, folder, o, &log)...)
-		}
-		note(path, configs)
-	}
-	if log.Failed() {
-		log.Errorf(report.Place{}, "nothing was retired, since it is not known what is needed; fix the errors above, or name just the folders that you deploy")
-	}
-	return c.finish(&log)
-}
-
-// preferStoreOf makes a single path the root if it has a store, as a render of it would.
-func (f *storeFinder) preferStoreOf(paths []string) {
-	o := f.options()
-	if len(paths) > 1 || o.Root != f.app.sys.Abs("") {
-		return
-	}
-	o.Root = system.FolderOf(f.app.sys.Abs(paths[0]))
-	dir, _ := store.Locate(o)
-	target, _ := findStoreFile(o, o.Root)
-	configured, _ := f.configuredVault(o.Root)
-	if _, err := os.Stat(dir); err == nil || target != nil || configured.Name != "" {
-		f.root = o.Root
-	}
-}
-
-// preferStoreOfBuilds follows a base, or a config's annotation, that keeps its values elsewhere.
-func (f *storeFinder) preferStoreOfBuilds(p *pruning) error {
-	switch dir, chosenBy := store.Locate(f.options()); {
-	case chosenBy != "" || f.givenRoot() != "" || len(p.folders) == 0 || len(p.inVault) > 0 || slices.Contains(p.folders, dir):
-	case len(p.folders) > 1:
-		return fmt.Errorf("the builds use the stores %s; choose one with --store", strings.Join(p.folders, " and "))
-	default:
-		f.path = p.folders[0]
-		fmt.Fprintf(f.app.stderr, "Using the store in %s.\n", f.path)
-	}
-	return nil
-}
-
 func (p *pruning) run(ed *store.Editor) (err error) {
-	if len(p.storeIDs) > 0 && !slices.Contains(p.storeIDs, ed.ID()) {
-		return fmt.Errorf("the configs are for the store %s, and this store is another; name the right one with --store",
-			strings.Join(sorted.Set(p.storeIDs), " or "))
+	if err := p.needs.Check(ed); err != nil {
+		return err
 	}
-	if len(p.inVault) > 0 && !slices.Contains(p.inVault, ed.Place()) {
-		return fmt.Errorf("the configs are for the store %s, and this is %s; name theirs with --store", p.inVault[0], ed.Place())
-	}
-	if p.unneeded, err = ed.Unneeded(p.needed); err != nil {
+	if p.unneeded, err = ed.Unneeded(p.needs.Entries); err != nil {
 		return err
 	}
 	p.unneeded = slices.DeleteFunc(p.unneeded, func(id store.ID) bool { return p.namespace != "" && id.Namespace != p.namespace })
@@ -166,7 +85,7 @@ func (p *pruning) run(ed *store.Editor) (err error) {
 		ed.Prune(p.unneeded)
 	}
 	if p.purge {
-		p.purged, err = ed.Purge(p.needed)
+		p.purged, err = ed.Purge(p.needs.Entries)
 	}
 	return err
 }

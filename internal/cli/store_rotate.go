@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"mintage.dev/mintage/generators"
-	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/rollover"
 	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/store"
@@ -39,10 +39,9 @@ is not listed as made from the old value, but the next run makes it again all th
 }
 
 // rotate goes by the configs under the root for the values that came from outside.
-func (c *storeCLI) rotate(ed *store.Editor, id store.ID) (store.Outcome, error) {
+func (c *storeCLI) rotate(ctx context.Context, ed *store.Editor, id store.ID) (store.Outcome, error) {
 	origins := sync.OnceValue(func() map[store.ID]generators.Origin {
-		var unheard report.Log // a broken config is for a render to report
-		return generators.Origins(c.stores.configs().configsUnder(c.stores.options().Root, &unheard))
+		return generators.Origins(c.stores.RootConfigs(ctx).Generators())
 	})
 	var spared []error
 	hasSigned := rollover.HasSigned(ed, id)
@@ -83,11 +82,13 @@ func (c *storeCLI) restoreCommand() *cobra.Command {
 the old value comes back with it. The value that gives way is kept: "get --previous" prints it.`,
 		Example: "  mintage store restore db password -n shop",
 		Args:    cobra.RangeArgs(1, 2),
-		RunE:    c.changeEntries("restored", (*store.Editor).Restore),
+		RunE: c.changeEntries("restored", func(_ context.Context, ed *store.Editor, id store.ID) (store.Outcome, error) {
+			return ed.Restore(id)
+		}),
 	}
 }
 
-func (c *storeCLI) changeEntries(verb string, do func(*store.Editor, store.ID) (store.Outcome, error)) func(*cobra.Command, []string) error {
+func (c *storeCLI) changeEntries(verb string, do func(context.Context, *store.Editor, store.ID) (store.Outcome, error)) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		id, err := c.entry(args...)
 		if err != nil {
@@ -95,7 +96,7 @@ func (c *storeCLI) changeEntries(verb string, do func(*store.Editor, store.ID) (
 		}
 		var outcome store.Outcome
 		err = c.change(cmd.Context(), func(ed *store.Editor) (err error) {
-			outcome, err = do(ed, id)
+			outcome, err = do(cmd.Context(), ed, id)
 			return err
 		})
 		if err == nil {

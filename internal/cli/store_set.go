@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -47,12 +48,11 @@ The old value is kept for "restore". Whatever was composed from it or signed by 
 			case len(value) > maxValueSize:
 				return errors.New("the value is over 1 MiB, more than a Secret can hold; nothing was stored")
 			}
-			given := []store.Given{{ID: id, Bytes: value, Token: token}}
-			c.noteConfigTokens(given, c.stores.configs().configsOfRoot(cmd.Context()))
+			given := store.Given{ID: id, Bytes: value, Token: token, ConfigTokens: c.configTokens(cmd.Context())}
 			var outcome store.Outcome
 			var resumed []store.ID
 			err = c.change(cmd.Context(), func(ed *store.Editor) (err error) {
-				if outcome, err = ed.Set(given[0]); err == nil {
+				if outcome, err = ed.Set(given); err == nil {
 					resumed, err = rollover.Resume(ed, outcome.Changed)
 				}
 				return err
@@ -76,8 +76,23 @@ The old value is kept for "restore". Whatever was composed from it or signed by 
 	}
 	cmd.Flags().BoolVar(&allowEmpty, "allow-empty", false, "store the value even if it is empty")
 	cmd.Flags().StringVar(&token, "token", "", "the rotate `token` that is to select the value (default: its latest, or for a new entry the config's)")
-	c.stores.render.AddVarFlag(cmd.Flags())
+	c.stores.Flags.AddVarFlag(cmd.Flags())
 	return cmd
+}
+
+// configTokens returns the function for store.Given.ConfigTokens. It reads the configs
+// when it is first called.
+func (c *storeCLI) configTokens(ctx context.Context) func(store.ID) []string {
+	warned := false
+	return func(id store.ID) []string {
+		configs := c.stores.RootConfigs(ctx)
+		tokens := configs.Tokens(id)
+		if len(tokens) == 0 && configs.Incomplete && !warned {
+			warned = true
+			c.warn("not every config under " + configs.Root + " can be read, so a rotate token may have been missed; if the key has one, run this again with --token")
+		}
+		return tokens
+	}
 }
 
 func (a *app) readValue(id store.ID) ([]byte, error) {

@@ -14,9 +14,9 @@ import (
 	"mintage.dev/mintage/internal/store"
 )
 
-// MakerOf returns the generator that made a live Secret, or nil. The Secret names its
+// makerOf returns the generator that made a live Secret, or nil. The Secret names its
 // config, and may have got a prefix, a suffix and a namespace since.
-func MakerOf(secret *yaml.Node, configs []*spec.Config) (maker *spec.Generator) {
+func makerOf(secret *yaml.Node, configs []*spec.Config) (maker *spec.Generator) {
 	owner := node.Text(secret, "metadata", "annotations", naming.AnnotationGenerator)
 	plain, namespace := naming.Plain(nameOf(secret)), input.Effective(node.Text(secret, "metadata", "namespace"))
 	fit := func(g *spec.Generator) int {

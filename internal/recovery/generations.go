@@ -1,5 +1,5 @@
-// Package recovery works out which of a cluster's Secrets rebuild a store, and
-// what they lack.
+// Package recovery reads the Secrets that "store import" is given, and works out which
+// of them rebuild a store, and what they lack.
 package recovery
 
 import (

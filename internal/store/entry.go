@@ -148,7 +148,7 @@ func (e *entry) newGeneration(source, token string) *generation {
 func (e *entry) put(g *generation, value []byte) error {
 	content, err := e.vol.cipher.Encrypt(value)
 	if err == nil {
-		g.Revision, g.Expires, g.EncryptedTo = e.vol.changeID, expiry(value), e.vol.recipientMarks()
+		g.Revision, g.Expires, g.EncryptedTo = e.vol.changeID, expiry(value), e.vol.marks
 		g.FormerReaders, g.Exposed = nil, false
 		e.place(g, content)
 	}

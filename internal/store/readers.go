@@ -10,10 +10,10 @@ import (
 // noteReaders records who can open the values of some entries, before a rekey
 // replaces the recipients.
 func (v *volume) noteReaders(entries []*entry, next []string) {
-	present, kept := v.recipientMarks(), marksOf(next)
+	kept := marksOf(next)
 	for _, e := range entries {
 		for _, g := range e.generations() {
-			readers := sorted.Set(slices.Concat(g.FormerReaders, g.EncryptedTo, present))
+			readers := sorted.Set(slices.Concat(g.FormerReaders, g.EncryptedTo, v.marks))
 			g.FormerReaders = slices.DeleteFunc(readers, func(mark string) bool { return slices.Contains(kept, mark) })
 		}
 	}
@@ -21,8 +21,7 @@ func (v *volume) noteReaders(entries []*entry, next []string) {
 
 // isExposed reports whether someone could read a value who is no recipient now.
 func (v *volume) isExposed(g *generation) bool {
-	present := v.recipientMarks()
-	return g.Exposed || len(g.FormerReaders) > 0 || slices.ContainsFunc(g.EncryptedTo, func(mark string) bool { return !slices.Contains(present, mark) })
+	return g.Exposed || len(g.FormerReaders) > 0 || slices.ContainsFunc(g.EncryptedTo, v.isRemoved)
 }
 
 // Expose records that someone who could open a Secret with an entry's value no

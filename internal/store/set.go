@@ -30,9 +30,9 @@ type Given struct {
 	Token string
 	// Since is when the value was made, or zero for now.
 	Since time.Time
-	// ConfigTokens are those that configs have for it now. They count if Token is ""
-	// and the store has never held the entry.
-	ConfigTokens []string
+	// ConfigTokens, if set, returns the tokens that configs have for an entry now. It
+	// is asked only if Token is "" and the store has never held the entry.
+	ConfigTokens func(ID) []string
 }
 
 // Set gives an entry a value, and keeps the one it had among the earlier ones.
@@ -53,11 +53,12 @@ func (ed *Editor) give(values []Given, how reason, force bool) (Outcome, error) 
 			return Outcome{}, err
 		}
 		token := cmp.Or(value.Token, e.latestToken())
-		if value.Token == "" && len(value.ConfigTokens) > 0 && (e.last() == nil || e.isTombstone()) {
-			if len(value.ConfigTokens) > 1 {
-				return Outcome{}, fmt.Errorf("the configs under the root have the rotate tokens %q for %s; name the right one with --token", value.ConfigTokens, e.ID)
+		if value.Token == "" && value.ConfigTokens != nil && (e.last() == nil || e.isTombstone()) {
+			if tokens := value.ConfigTokens(e.ID); len(tokens) > 1 {
+				return Outcome{}, fmt.Errorf("the configs under the root have the rotate tokens %q for %s; name the right one with --token", tokens, e.ID)
+			} else if len(tokens) == 1 {
+				token, tookToken = tokens[0], append(tookToken, e.ID)
 			}
-			token, tookToken = value.ConfigTokens[0], append(tookToken, e.ID)
 		}
 		if e.Value != nil {
 			old, err := e.valueOf(e.ID, e.Value)

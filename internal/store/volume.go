@@ -30,9 +30,11 @@ type volume struct {
 	files     *files
 	header    header
 	newHeader bool // header is to be written with the first change
-	cipher    Cipher
-	age       *ageCipher // also opens an encrypted file that is found in a plain store
-	warnings  []string
+	// marks stand for the header's recipients in a generation's record.
+	marks    []string
+	cipher   Cipher
+	age      *ageCipher // also opens an encrypted file that is found in a plain store
+	warnings []string
 	// erases says that no copy of what is removed or replaced may remain.
 	erases bool
 
@@ -72,6 +74,7 @@ func (v *volume) open(ctx context.Context, write bool) (err error) {
 
 func (v *volume) setRecipients(texts []string) (err error) {
 	v.header.Recipients, v.age.recipients, err = keys.ParseRecipients(texts)
+	v.marks = marksOf(v.header.Recipients)
 	if v.cipher, v.age.canDecrypt = (noCipher{}), nil; v.encrypted() {
 		v.cipher = v.age
 	}

@@ -1,9 +1,10 @@
-package cli
+package discover
 
 import (
 	"context"
 
 	"mintage.dev/mintage/internal/allow"
+	"mintage.dev/mintage/internal/job"
 	"mintage.dev/mintage/internal/keys"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/sorted"
@@ -22,16 +23,16 @@ func pluginRequests(config *spec.Config, root string) []allow.Request {
 }
 
 // storeRequests lists the age plugins among the recipients of the stores that
-// renders of these folders would use. dir is the flag --store.
-func (f requestFinder) storeRequests(ctx context.Context, dir string, roots []string) (requests []allow.Request) {
+// renders of these folders would use.
+func (f RequestFinder) storeRequests(ctx context.Context, roots []string) (requests []allow.Request) {
 	for _, root := range sorted.Set(roots) {
-		stores := storeFinder{app: f.app, path: dir, root: root}
-		target, err := stores.find(stores.options())
+		stores := StoreFinder{Sys: f.Sys, Flags: job.Job{Store: f.Store, Root: root}}
+		target, err := stores.Find(stores.Options())
 		if err != nil {
 			continue // a store that is missing or broken is for a render to report
 		}
 		var recipients []string
-		_, _ = target.open().View(ctx, func(ed *store.Editor) error {
+		_, _ = target.Open().View(ctx, func(ed *store.Editor) error {
 			recipients = ed.Recipients()
 			return nil
 		})

@@ -1,6 +1,7 @@
-package cli
+package discover
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,41 +19,51 @@ import (
 	"mintage.dev/mintage/internal/text"
 )
 
-// configsUnder decodes the configs in a file or under a folder, those inside a
-// Kptfile or a kustomization too. Their places are relative to system.FolderOf(path).
-func (f configFinder) configsUnder(path string, log *report.Log) []*spec.Config {
-	path = f.app.sys.Abs(path)
-	root := system.FolderOf(path)
-	pkg := manifest.Loader{Store: (&job.Job{Sys: f.app.sys, Folder: root}).StoreDir(), KeepIgnored: true}.Load(root, path, log)
+// load reads a file or a folder, with the files that .krmignore hides. The places of
+// what it finds are relative to the folder.
+func (f ConfigFinder) load(path string, log *report.Log) (pkg *manifest.Package, folder string) {
+	path = f.Sys.Abs(path)
+	folder = system.FolderOf(path)
+	pkg = manifest.Loader{Store: (&job.Job{Sys: f.Sys, Folder: folder}).StoreDir(), KeepIgnored: true}.Load(folder, path, log)
 	for _, broken := range pkg.Broken {
 		// A broken file may be a source, but a config must not go unseen, and a
 		// file that is not text may hold one.
-		data, _ := os.ReadFile(filepath.Join(root, broken.At.File))
+		data, _ := os.ReadFile(filepath.Join(folder, broken.At.File))
 		if content, err := text.Decode8Bit(data); err != nil || mentionsConfig(content) {
 			log.Add(broken)
 		}
 	}
-	files := generators.OpenFiles(root, "")
+	return pkg, folder
+}
+
+// decodeAll decodes a folder's configs, those inside a Kptfile or a kustomization too.
+func (f ConfigFinder) decodeAll(pkg *manifest.Package, folder string, log *report.Log) (configs []Config) {
+	files := generators.OpenFiles(folder, "")
 	defer func() { _ = files.Close() }()
-	var configs []*spec.Config
+	var decoded []*spec.Config
 	for _, item := range pkg.Items {
 		switch doc := item.YNode(); {
 		case spec.IsConfig(doc):
-			configs = append(configs, f.decodeIn(files, doc, report.Place{File: manifest.PathOf(item), Line: doc.Line}, log))
+			decoded = append(decoded, f.decodeIn(files, doc, report.Place{File: manifest.PathOf(item), Line: doc.Line}, log))
 		case item.GetKind() == "Kptfile":
-			configs = append(configs, configsInKptfile(doc, manifest.PathOf(item), log)...)
+			decoded = append(decoded, configsInKptfile(doc, manifest.PathOf(item), log)...)
 		}
 	}
 	for _, k := range pkg.Kustomizations {
-		configs = append(configs, configsInKustomization(k, log)...)
+		decoded = append(decoded, configsInKustomization(k, log)...)
 	}
-	return slices.DeleteFunc(configs, func(c *spec.Config) bool { return c == nil })
+	for _, c := range decoded {
+		if c != nil {
+			configs = append(configs, Config{Config: c, Root: f.Sys.Abs(cmp.Or(f.Root, folder)), Dir: filepath.Join(folder, filepath.Dir(c.At.File))})
+		}
+	}
+	return configs
 }
 
 // decodeIn decodes a config with the variables that a root gives it. If the root lacks
 // them, as for a config that overlays share, its variables stay as they are written.
-func (f configFinder) decodeIn(root *generators.Files, doc *yaml.Node, at report.Place, log *report.Log) *spec.Config {
-	if config := spec.DecodeWithVars(doc, at, &spec.VarSources{Read: root.ReadFromRoot, Given: f.vars}, &report.Log{}); config != nil {
+func (f ConfigFinder) decodeIn(root *generators.Files, doc *yaml.Node, at report.Place, log *report.Log) *spec.Config {
+	if config := spec.DecodeWithVars(doc, at, &spec.VarSources{Read: root.ReadFromRoot, Given: f.Vars}, &report.Log{}); config != nil {
 		return config
 	}
 	return spec.Decode(doc, at, log)
@@ -95,4 +106,22 @@ func configsInKustomization(k manifest.Kustomization, log *report.Log) (configs 
 
 func mentionsConfig(content string) bool {
 	return strings.Contains(content, spec.APIVersion) || strings.Contains(content, spec.Lok8sAPIVersion)
+}
+
+// filesMentioning returns the manifests directly in a folder that have all the words. That
+// spares parsing the others. What can't be read is for the store or a render to explain.
+func filesMentioning(dir string, words ...string) (paths []string) {
+	files, _ := os.ReadDir(dir)
+	for _, file := range files {
+		if !manifest.IsManifestName(file.Name()) {
+			continue
+		}
+		path := filepath.Join(dir, file.Name())
+		data, _ := os.ReadFile(path)
+		content := strings.ReplaceAll(string(data), "\x00", "") // NULs as in UTF-16
+		if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(content, word) }) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }

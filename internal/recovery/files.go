@@ -1,4 +1,4 @@
-package cli
+package recovery
 
 import (
 	"bytes"
@@ -13,6 +13,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"mintage.dev/mintage/internal/allow"
 	"mintage.dev/mintage/internal/dotenv"
 	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/node"
@@ -30,16 +31,19 @@ type importFile struct {
 	encrypted *sops.File // nil for a plain file
 }
 
-// readImport returns the resources of a file, a folder or standard input, with
-// SOPS files opened.
-func (m importer) readImport(ctx context.Context, path string, log *report.Log) (items []*yaml.RNode) {
-	var files []importFile
-	opener := sops.Opener{Sys: m.app.sys, Root: m.app.sys.Dir, Identity: m.identity}
-	if path == "-" {
-		files = readImportFile(stdinName, m.app.sys.Dir, m.app.stdin, log)
-	} else {
-		files, opener.Root = importableFiles(m.app.sys.Abs(path), log), system.FolderOf(m.app.sys.Abs(path))
-	}
+// ReadPath returns the resources of a file or a folder, with SOPS files opened.
+func (m Importer) ReadPath(ctx context.Context, path string, log *report.Log) []*yaml.Node {
+	path = m.Sys.Abs(path)
+	return m.open(ctx, system.FolderOf(path), importableFiles(path, log), log)
+}
+
+// ReadStream is ReadPath for a stream, which messages call name.
+func (m Importer) ReadStream(ctx context.Context, name string, r io.Reader, log *report.Log) []*yaml.Node {
+	return m.open(ctx, m.Sys.Dir, readImportFile(name, m.Sys.Dir, r, log), log)
+}
+
+func (m Importer) open(ctx context.Context, root string, files []importFile, log *report.Log) (items []*yaml.Node) {
+	opener := sops.Opener{Sys: m.Sys, Root: root, Identity: m.Identity}
 	var requests []sops.Request
 	for _, f := range files {
 		if f.encrypted != nil {
@@ -55,11 +59,13 @@ func (m importer) readImport(ctx context.Context, path string, log *report.Log) 
 		switch {
 		case err != nil:
 		case f.encrypted == nil || f.encrypted.Format == sops.Binary || holdsResources(f.encrypted):
-			items = append(items, manifest.LoadStream(f.name, bytes.NewReader(f.content), log).Items...)
-		case m.as == "":
+			for _, item := range manifest.LoadStream(f.name, bytes.NewReader(f.content), log).Items {
+				items = append(items, item.YNode())
+			}
+		case m.As.Name == "":
 			err = errors.New("it holds values and no Secret; name the generator that they are for with --as NAME")
 		default:
-			var secret *yaml.RNode
+			var secret *yaml.Node
 			if secret, err = secretOfPairs(f); err == nil {
 				items = append(items, secret)
 			}
@@ -72,7 +78,7 @@ func (m importer) readImport(ctx context.Context, path string, log *report.Log) 
 }
 
 // secretOfPairs makes a Secret of an opened file of keys and values.
-func secretOfPairs(f importFile) (*yaml.RNode, error) {
+func secretOfPairs(f importFile) (*yaml.Node, error) {
 	var pairs []dotenv.Entry
 	err := errors.New(`an INI file has no keys that a Secret could take; store it whole with "mintage store set"`)
 	if f.encrypted.Format == sops.Dotenv {
@@ -88,7 +94,7 @@ func secretOfPairs(f importFile) (*yaml.RNode, error) {
 		node.Append(data, pair.Key, node.String(pair.Value))
 	}
 	node.Append(secret, "stringData", data)
-	return yaml.NewRNode(secret), err
+	return secret, err
 }
 
 func holdsResources(f *sops.File) bool {
@@ -157,4 +163,18 @@ func readImportFile(name, dir string, r io.Reader, log *report.Log) []importFile
 		return nil
 	}
 	return []importFile{f}
+}
+
+// KeyServices lists the key services of the files that "store import" would open.
+func KeyServices(path string) (requests []allow.Request) {
+	var unheard report.Log // a broken file is for the import to report
+	for _, f := range importableFiles(path, &unheard) {
+		if f.encrypted == nil {
+			continue
+		}
+		for _, need := range f.encrypted.Needs() {
+			requests = append(requests, allow.Request{Need: need, At: report.Place{File: f.name}, Dir: f.dir})
+		}
+	}
+	return requests
 }
