@@ -149,15 +149,12 @@ func assignPackages(resources []*Resource) {
 
 // warnOfDisputedKeys reports the fields that kubectl reads otherwise than Mintage.
 func warnOfDisputedKeys(resources []*Resource, log *report.Log) {
-	for _, res := range resources {
-		if !res.IsLive() {
-			continue
-		}
+	report.Each(log, Filter(resources, (*Resource).IsLive), func(res *Resource, log *report.Log) {
 		for _, key := range node.DisputedKeys(res.Doc) {
 			log.Warnf(res.At().OnLine(key.Line), `the key %q stands before a "<<" that gives it another value; kubectl takes the merged one, `+
 				`but Mintage, kpt and kustomize take this one; move "<<" above the key, or remove the key`, key.Value)
 		}
-	}
+	})
 }
 
 func missingFileHint(h host.Traits, sys system.System) string {

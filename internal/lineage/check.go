@@ -32,7 +32,7 @@ func (n *Named) namePlace() report.Place {
 // refuseRivals fails if a generator makes an object of a plain name that another
 // has. References could not tell them apart, though their suffixes might differ.
 func refuseRivals(all []*Named, log *report.Log) {
-	same := map[input.Address][]*Named{}
+	same := make(map[input.Address][]*Named, len(all))
 	for _, n := range all {
 		if !n.InOutput() || n.hostMerges() {
 			continue
@@ -56,7 +56,7 @@ func (n *Named) isRivalOf(other *Named) bool {
 
 // refuseDuplicates fails if this run gave an object the final name of another.
 func refuseDuplicates(all []*Named, log *report.Log) {
-	seen := map[input.Address]*Named{}
+	seen := make(map[input.Address]*Named, len(all))
 	for _, n := range all {
 		if !n.InOutput() || n.hostMerges() {
 			continue

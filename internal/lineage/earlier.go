@@ -57,7 +57,7 @@ func (nm Namer) supersede(objects []*build.Object, existing []*input.Existing) [
 		if predecessors := unclaimed[n.line()]; len(predecessors) > 0 {
 			delete(unclaimed, n.line())
 			nm.succeed(n, predecessors)
-		} else {
+		} else if len(earlier) > 0 {
 			at := line{n.Address().Anywhere(), n.Pkg}
 			movers[at] = append(movers[at], n)
 		}

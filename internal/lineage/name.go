@@ -72,26 +72,28 @@ func (nm Namer) Name(objects []*build.Object, existing []*input.Existing, resour
 	refuseRivals(all, nm.Log)
 	files := newFileNamer(resources, nm.Host)
 	for _, n := range all {
+		if n.isMade() && n.Item == nil {
+			n.Item = files.newResource(n.Object)
+			resources = append(resources, n.Item)
+		}
+	}
+	report.Each(nm.Log, all, func(n *Named, log *report.Log) {
 		switch {
 		case n.isMade():
-			if n.Item == nil {
-				n.Item = files.newResource(n.Object)
-				resources = append(resources, n.Item)
-			}
-			nm.write(n.Object, n.Item)
-			nm.nameItem(n)
+			nm.write(n.Object, n.Item, log)
+			nm.nameItem(n, log)
 		case n.Fate == Fresh:
-			nm.nameItem(n)
-			build.CheckSize(n.ID(), naming.ContentOf(n.Item.Doc), nil, nm.Log)
+			nm.nameItem(n, log)
+			build.CheckSize(n.ID(), naming.ContentOf(n.Item.Doc), nil, log)
 		case !n.InOutput():
 			n.Name = n.Plain
 		}
-	}
+	})
 	refuseDuplicates(all, nm.Log)
 	return all, resources
 }
 
-func (nm Namer) nameItem(n *Named) {
+func (nm Namer) nameItem(n *Named, log *report.Log) {
 	res := n.Item
 	if o := n.Object; o != nil && o.Sealed != nil {
 		n.Hash = o.Sealed.Suffix(o.Content.Type)
@@ -103,7 +105,7 @@ func (nm Namer) nameItem(n *Named) {
 	if n.Name = n.Plain; n.Hashed && !n.ByHost {
 		n.Name += "-" + n.Hash
 	}
-	checkName(n, nm.Host, nm.Log)
+	checkName(n, nm.Host, log)
 	res.Rename(n.Name)
 
 	if n.Object != nil && n.Object.IsLok8s() {

@@ -14,10 +14,11 @@ import (
 	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/node"
+	"mintage.dev/mintage/internal/report"
 )
 
 // write puts an object into a resource, which is new or holds its predecessor.
-func (nm Namer) write(o *build.Object, res *input.Resource) {
+func (nm Namer) write(o *build.Object, res *input.Resource, log *report.Log) {
 	for key, value := range node.Fields(res.Field("metadata", "annotations")) {
 		if manifest.IsHostAnnotation(key) || nm.RetainProvenance && naming.IsProvenance(key) {
 			o.Annotations[key] = value.Value
@@ -32,7 +33,7 @@ func (nm Namer) write(o *build.Object, res *input.Resource) {
 	res.APIVersion, res.Kind, res.Namespace, res.Implied = node.Text(doc, "apiVersion"), node.Text(doc, "kind"), o.Namespace, o.Implied
 
 	if nm.Host.WritesBack && o.Kind == naming.Secret && o.Sealed == nil && !o.Incomplete && !res.HoldsDummies() {
-		nm.Log.Warnf(o.At, "%s is written into the package, where base64 hides nothing; "+
+		log.Warnf(o.At, "%s is written into the package, where base64 hides nothing; "+
 			"add seal: {recipients: [age1…]} to the config before you commit it", o)
 	}
 }

@@ -4,6 +4,7 @@ package link
 
 import (
 	"iter"
+	"slices"
 
 	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/lineage"
@@ -66,17 +67,15 @@ func newUser(res *input.Resource, table *refs.Table) *user {
 // usersOf returns the live resources. They are those of the index, in order, and
 // then new ones. What the run has made since is walked now.
 func (index *Index) usersOf(resources []*input.Resource) []*user {
-	users := make([]*user, 0, len(resources))
-	for i, res := range resources {
-		switch {
-		case !res.IsLive():
-		case res.Made:
-			users = append(users, newUser(res, index.table))
-		default:
-			users = append(users, index.users[i])
+	users := make([]*user, len(resources))
+	copy(users, index.users)
+	_ = parallel.Each(len(resources), func(i int) error {
+		if resources[i].Made {
+			users[i] = newUser(resources[i], index.table)
 		}
-	}
-	return users
+		return nil
+	})
+	return slices.DeleteFunc(users, func(u *user) bool { return u == nil || !u.IsLive() })
 }
 
 // Wants yields each resource with each object that it asks for.

@@ -59,7 +59,7 @@ func (r rewriter) rolledBy(u *user, template refs.Template) (objects []*lineage.
 	var pinned []*lineage.Named
 	for _, use := range u.uses {
 		o := use.object
-		if !isIn(use.ref, template) {
+		if !template.Holds(use.ref) {
 			continue
 		}
 		if !o.Hashed && o.Item.Annotation(build.RestartOnChange) == "true" {
@@ -84,15 +84,10 @@ func (r rewriter) rolledBy(u *user, template refs.Template) (objects []*lineage.
 		return nil
 	}
 	for _, ref := range u.found.Refs {
-		if at := u.addressOf(ref); isIn(ref, template) {
+		if at := u.addressOf(ref); template.Holds(ref) {
 			hasPlainName := func(o *lineage.Named) bool { return o.InOutput() && !o.Hashed }
 			objects = append(objects, input.Filter(r.narrow(r.catalog.Lookup(at), u, at), hasPlainName)...)
 		}
 	}
 	return append(objects, pinned...)
-}
-
-func isIn(ref refs.Ref, template refs.Template) bool {
-	own, ok := ref.Template()
-	return ok && own.Path() == template.Path()
 }

@@ -42,7 +42,7 @@ type rewriter struct {
 // Rewrite points every reference to a generated object at its final name.
 // resources are those of the index, followed by any new ones.
 func Rewrite(index *Index, resources []*input.Resource, objects []*lineage.Named, h host.Traits, d Deployment, log *report.Log) *Graph {
-	graph := &Graph{objects: objects, users: index.usersOf(resources), usersOf: map[*lineage.Named][]*user{}}
+	graph := &Graph{objects: objects, users: index.usersOf(resources), usersOf: make(map[*lineage.Named][]*user, len(objects))}
 	r := rewriter{graph: graph, catalog: make(input.Catalog[*lineage.Named], 2*len(objects)), host: h, log: log}
 	r.keysOf = map[*lineage.Named]map[string]bool{}
 	r.Deployment, r.copies = d, map[*lineage.Named]*lineage.Named{}
@@ -59,6 +59,7 @@ func Rewrite(index *Index, resources []*input.Resource, objects []*lineage.Named
 				r.warnOfValues(u, ref)
 			}
 		}
+		u.found.WriteLists(u.Doc)
 		r.warnOfSuspects(u)
 	}
 	for _, u := range graph.users {

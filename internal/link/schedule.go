@@ -35,14 +35,16 @@ type slot struct {
 }
 
 func slotOf(res *input.Resource, order host.Order) slot {
-	events, phases := wordsOf(res, helmHook), wordsOf(res, argoHook)
 	switch order {
 	case host.ByHelm:
+		events := wordsOf(res, helmHook)
 		early := input.Filter(events, func(event string) bool { return slices.Contains(helmsEarlyEvents, event) })
 		return slot{isHook: len(events) > 0, early: early, rank: numberOf(res.Annotation(helmWeight))}
 	case host.ByArgoCD, host.ByArgoCDWithHelmHooks:
+		phases := wordsOf(res, argoHook)
 		s := slot{isHook: len(phases) > 0, rank: numberOf(res.Annotation(argoWave))}
 		if order == host.ByArgoCDWithHelmHooks {
+			events := wordsOf(res, helmHook)
 			s.rank = numberOf(cmp.Or(res.Annotation(argoWave), res.Annotation(helmWeight)))
 			if !s.isHook && (slices.Contains(events, "pre-install") || slices.Contains(events, "pre-upgrade")) {
 				phases = []string{preSync}
@@ -89,6 +91,6 @@ func wordsOf(res *input.Resource, key string) []string {
 
 // numberOf reads a wave or weight. Both tools take anything but a number for 0.
 func numberOf(text string) int {
-	n, _ := strconv.Atoi(text)
+	n, _ := strconv.Atoi(cmp.Or(text, "0"))
 	return n
 }

@@ -16,37 +16,41 @@ import (
 
 // Stamp records on generated objects who uses them, and on users what they use.
 func Stamp(g *Graph, rules input.Provenance, log *report.Log) {
-	s := stamper{rules, log}
-	pending := make(map[*input.Resource]*user, len(g.users))
+	users := make(map[*input.Resource]*user, len(g.users))
 	for _, u := range g.users {
-		pending[u.Resource] = u
+		users[u.Resource] = u
 	}
-	for _, o := range g.objects {
-		if !o.IsGenerated() || !o.InOutput() {
-			continue
+	objects := input.Filter(g.objects, func(o *lineage.Named) bool { return o.IsGenerated() && o.InOutput() })
+	report.Each(log, objects, func(o *lineage.Named, log *report.Log) {
+		if o.Fate != lineage.Kept {
+			stamper{rules, log}.stampObject(o, users[o.Item], g.usersOf[o])
 		}
-		self := pending[o.Item]
-		if delete(pending, o.Item); o.Fate == lineage.Kept {
-			continue
-		}
-		changed := s.setMarks(o.Item.Doc, s.marksOfObject(o, self, g.usersOf[o]))
-		if o.Item.Made || changed && input.IsConfigOwner(o.Owner) {
-			sortAnnotations(o.Item.Doc)
-		}
-		if finishSealedSecret(o, log); o.Fate == lineage.Fresh {
-			checkAnnotations(o, log)
-		}
+	})
+
+	for _, o := range objects {
+		delete(users, o.Item) // it has its marks as a user too
 	}
-	for _, u := range g.users {
-		if pending[u.Resource] != nil {
+	report.Each(log, g.users, func(u *user, log *report.Log) {
+		if s := (stamper{rules, log}); users[u.Resource] != nil {
 			s.setMarks(u.Doc, s.marksOfUser(u))
 		}
-	}
+	})
 }
 
 type stamper struct {
 	input.Provenance
 	log *report.Log
+}
+
+// stampObject marks a generated object. It may be a user itself: self.
+func (s stamper) stampObject(o *lineage.Named, self *user, users []*user) {
+	changed := s.setMarks(o.Item.Doc, s.marksOfObject(o, self, users))
+	if o.Item.Made || changed && input.IsConfigOwner(o.Owner) {
+		sortAnnotations(o.Item.Doc)
+	}
+	if finishSealedSecret(o, s.log); o.Fate == lineage.Fresh {
+		checkAnnotations(o, s.log)
+	}
 }
 
 // isStamped reports whether an object and its users get provenance. For one that
@@ -55,12 +59,11 @@ func (s stamper) isStamped(o *lineage.Named) bool {
 	return !o.Unstamped && o.InOutput() && (s.Annotate || o.Fate != lineage.Fresh)
 }
 
-// marksOfObject returns the marks of an object. It may be a user itself: self.
 func (s stamper) marksOfObject(o *lineage.Named, self *user, users []*user) []naming.Mark {
 	if !s.isStamped(o) {
 		return nil
 	}
-	var marks []naming.Mark
+	marks := make([]naming.Mark, 0, len(users))
 	for _, u := range users {
 		if u.Name != "" {
 			marks = append(marks, naming.UsedBy(o.Kind, u.Group(), u.Kind, u.Name))

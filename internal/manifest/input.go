@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -21,21 +22,22 @@ var errTooLarge = errors.New("the input is over the limit of 256 MiB; render it 
 
 // ReadAll reads a stream up to the limit on input.
 func ReadAll(r io.Reader) ([]byte, error) {
+	var data bytes.Buffer
 	if file, ok := r.(fs.File); ok {
-		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > maxInputBytes {
-			return nil, errTooLarge
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			if info.Size() > maxInputBytes {
+				return nil, errTooLarge
+			}
+			data.Grow(int(info.Size()) + bytes.MinRead)
 		}
 	}
-	data, err := io.ReadAll(io.LimitReader(r, maxInputBytes))
-	if err != nil {
+	switch size, err := data.ReadFrom(io.LimitReader(r, maxInputBytes+1)); {
+	case err != nil:
 		return nil, cannot("read it", err)
+	case size > maxInputBytes:
+		return nil, errTooLarge
 	}
-	if len(data) == maxInputBytes {
-		if extra, _ := io.CopyN(io.Discard, r, 1); extra > 0 {
-			return nil, errTooLarge
-		}
-	}
-	return data, nil
+	return data.Bytes(), nil
 }
 
 // parse reads documents in any encoding and with any line endings.

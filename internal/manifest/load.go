@@ -75,10 +75,13 @@ func (l Loader) Load(root, path string, log *report.Log) *Package {
 		return &Package{}
 	}
 	for _, f := range files {
-		for index, item := range f.items {
-			setLocation(item, f.path, index)
+		if len(f.items) > 0 {
 			p.files[f.path] = f
 		}
+		_ = parallel.Each(len(f.items), func(i int) error {
+			setLocation(f.items[i], f.path, i)
+			return nil
+		})
 	}
 	return p
 }

@@ -25,10 +25,12 @@ type member struct {
 	node *yaml.Node
 	// The API's typed lists say these for their items.
 	apiVersion, kind string
+	// isListed says that it shares its document, and so its anchors, with other items.
+	isListed bool
 }
 
 func rootMember(root *yaml.Node) member {
-	return member{root, node.Text(root, "apiVersion"), node.Text(root, "kind")}
+	return member{node: root, apiVersion: node.Text(root, "apiVersion"), kind: node.Text(root, "kind")}
 }
 
 func (m member) isResource() bool { return m.apiVersion != "" && m.kind != "" }
@@ -54,7 +56,7 @@ func (m member) items() (items []member, isList bool) {
 	}
 	for _, n := range list.Content {
 		item := rootMember(n)
-		if !generic && item.apiVersion == "" && item.kind == "" {
+		if item.isListed = true; !generic && item.apiVersion == "" && item.kind == "" {
 			if !hasName(n) {
 				return nil, false
 			}
@@ -84,7 +86,10 @@ func (m member) unwrapped() []member {
 
 // asItem returns a resource that says its own type and shares no nodes.
 func (m member) asItem() *yaml.Node {
-	item := standAlone(m.node)
+	item := m.node
+	if m.isListed {
+		item = standAlone(item)
+	}
 	if node.Get(item, "kind") == nil {
 		node.Remove(item, "apiVersion")
 		item.Content = slices.Insert(item.Content, 0,

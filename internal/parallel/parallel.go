@@ -14,16 +14,18 @@ import (
 func All(limit, n int, work func(i int) error) []error {
 	errs := make([]error, n)
 	var next atomic.Int64
-	var workers errgroup.Group
-	for range min(limit, n) {
-		workers.Go(func() error {
-			for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
-				errs[i] = work(int(i))
-			}
-			return nil
-		})
+	worker := func() error {
+		for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
+			errs[i] = work(int(i))
+		}
+		return nil
 	}
-	_ = workers.Wait() // The errors are in errs.
+	var others errgroup.Group
+	for range min(limit, n) - 1 {
+		others.Go(worker)
+	}
+	// The caller works too, so a small job doesn't wait for another thread to wake.
+	_, _ = worker(), others.Wait() // The errors are in errs.
 	return errs
 }
 

@@ -16,11 +16,13 @@ import (
 // rename does what a run does: it points each mention of a plain name, or of
 // an earlier generation, at the final names. The keys are "Kind plain-name".
 func rename(doc *yaml.Node, finalNames map[string]string) {
-	for _, ref := range builtinOnly.Find(doc).Refs {
+	found := builtinOnly.Find(doc)
+	for _, ref := range found.Refs {
 		for name := range strings.FieldsSeq(finalNames[ref.Kind+" "+naming.Plain(ref.Name)]) {
 			ref.Set(doc, name)
 		}
 	}
+	found.WriteLists(doc)
 }
 
 func TestSetChangesOnlyTheName(t *testing.T) {

@@ -52,10 +52,25 @@ func newNameList(at path, list *yaml.Node, keepPlain bool) *nameList {
 	return l
 }
 
-func (l *nameList) rename(doc *yaml.Node, index int, newName string) {
+func (l *nameList) rename(index int, newName string) {
 	if !slices.Contains(l.renamed[index], newName) {
 		l.renamed[index] = append(l.renamed[index], newName)
 	}
+}
+
+// WriteLists puts into doc the names that Set has given to references with Several.
+// Writing a list once, and not for each of its names, keeps a long one cheap.
+func (f Found) WriteLists(doc *yaml.Node) {
+	var last *nameList
+	for _, ref := range f.Refs {
+		if ref.list != nil && ref.list != last && len(ref.list.renamed) > 0 {
+			last = ref.list
+			last.write(doc)
+		}
+	}
+}
+
+func (l *nameList) write(doc *yaml.Node) {
 	list, _ := l.at.lookUp(doc)
 	names := l.names()
 	if len(node.Items(list)) > 0 && !slices.EqualFunc(list.Content, names, func(n *yaml.Node, name string) bool { return node.Text(n) == name }) {

@@ -57,7 +57,8 @@ type Ref struct {
 	// a workload's history.
 	ReadOnly bool
 	// Several means that the name is in a list that can take one name for each
-	// object that it may mean. Call Set for each, even if the name is right.
+	// object that it may mean. Call Set for each, even if the name is right, and
+	// in the end Found.WriteLists.
 	Several bool
 	// HoldsValues means that the keys hold a Helm chart's values.
 	HoldsValues bool
@@ -108,7 +109,7 @@ func (r Ref) Set(doc *yaml.Node, newName string) {
 	switch {
 	case r.Output || r.ReadOnly:
 	case r.list != nil:
-		r.list.rename(doc, r.path[len(r.path)-1].index, newName)
+		r.list.rename(r.path[len(r.path)-1].index, newName)
 	case r.format == nil:
 		r.SetValue(doc, newName)
 	default:

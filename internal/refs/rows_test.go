@@ -105,13 +105,15 @@ func checkLeaf(t *testing.T, id groupKind, l leaf) {
 	t.Helper()
 	value := valueFor(l.rule)
 	doc := sampleAt(id, l.path, value)
-	refs := slices.DeleteFunc(builtinOnly.Find(doc).Refs, func(r Ref) bool { return r.Name != "old" })
+	found := builtinOnly.Find(doc)
+	refs := slices.DeleteFunc(slices.Clone(found.Refs), func(r Ref) bool { return r.Name != "old" })
 	if len(refs) != 1 || refs[0].RowPath() != l.path.String() || !isTarget(refs[0].Kind) {
 		t.Errorf("%v %v: found %q", id, l.path, summary(refs))
 		return
 	}
 	ref := refs[0]
 	ref.Set(doc, "new")
+	found.WriteLists(doc)
 	want := strings.Replace(value, "old", "new", 1)
 	if ref.Output || ref.ReadOnly {
 		want = value

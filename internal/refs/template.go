@@ -1,6 +1,8 @@
 package refs
 
 import (
+	"slices"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"mintage.dev/mintage/internal/node"
@@ -15,6 +17,11 @@ func (t Template) Path() string { return t.path.String() }
 
 // Pointer returns the template's field as a JSON pointer.
 func (t Template) Pointer() string { return t.path.pointer() }
+
+// Holds reports whether a reference of the same resource is in the template.
+func (t Template) Holds(ref Ref) bool {
+	return slices.EqualFunc(t.path, ref.path[:ref.templateDepth], func(a, b step) bool { return a.key == b.key && a.index == b.index })
+}
 
 // Node returns the template's mapping in a resource, or nil.
 func (t Template) Node(doc *yaml.Node) *yaml.Node {

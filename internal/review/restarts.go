@@ -64,7 +64,7 @@ func haveSameTemplates(before, after *Manifests, old, next *resource) bool {
 func mentions(r *resource, found *refs.Found, template refs.Template) map[string]bool {
 	fields := map[string]bool{}
 	for _, ref := range found.Refs {
-		if own, ok := ref.Template(); ok && own.Path() == template.Path() {
+		if template.Holds(ref) {
 			fields[ref.Path()] = true
 		}
 	}

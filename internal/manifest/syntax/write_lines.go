@@ -17,9 +17,11 @@ func (w *writer) pad(column int) {
 		w.afterDash = false
 		return
 	}
+	out := w.out
 	for range column {
-		w.out = append(w.out, ' ')
+		out = append(out, ' ')
 	}
+	w.out = out
 }
 
 func (w *writer) separate(index int) {
@@ -45,6 +47,12 @@ func (w *writer) breakLine(comment string) {
 
 // comment writes a comment that has lines of its own.
 func (w *writer) comment(comment string, column int) {
+	if comment != "" { // this much is inlined, and most nodes have none
+		w.commentLines(comment, column)
+	}
+}
+
+func (w *writer) commentLines(comment string, column int) {
 	for line := range strings.Lines(comment) {
 		if line = strings.TrimSpace(line); line != "" {
 			w.pad(column)
@@ -54,6 +62,13 @@ func (w *writer) comment(comment string, column int) {
 		}
 		w.write("\n")
 	}
+}
+
+func joinComments(first, second string) string {
+	if first == "" {
+		return strings.TrimSpace(second)
+	}
+	return strings.TrimSpace(first + " " + second)
 }
 
 func commentLine(line string) string {

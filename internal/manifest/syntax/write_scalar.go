@@ -38,15 +38,35 @@ func needsQuotes(n *yaml.Node) bool {
 	if n.Tag != yaml.NodeTagString || n.Style&yaml.TaggedStyle != 0 {
 		return false
 	}
-	if len(n.Value) > len("false") && !mayBeNumber(n.Value) {
+	if !mayBeKeyword(n.Value) && !mayBeNumber(n.Value) {
 		return false
 	}
 	untagged := yaml.Node{Kind: yaml.ScalarNode, Value: n.Value}
 	return untagged.ShortTag() != yaml.NodeTagString
 }
 
+// mayBeKeyword spares most strings the parser's slower judgement.
+func mayBeKeyword(s string) bool {
+	return s == "" || s == "~" || s == "<<" || strings.EqualFold(s, "true") || strings.EqualFold(s, "false") || strings.EqualFold(s, "null")
+}
+
+// isWord reports whether s starts with a letter, and has no character that ever needs care.
+func isWord(s string) bool {
+	for i := range len(s) {
+		switch c := s[i]; {
+		case 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z':
+		case i == 0 || c < '-' || c > '9': // "-./" and the digits
+			return false
+		}
+	}
+	return s != ""
+}
+
 // fitsPlain reports whether s, unquoted, is read as one whole scalar.
 func fitsPlain(s string, inFlow bool) bool {
+	if isWord(s) {
+		return true
+	}
 	if s == "" || !isPrintable(s, "") || strings.HasPrefix(s, "---") || strings.HasPrefix(s, "...") {
 		return false
 	}

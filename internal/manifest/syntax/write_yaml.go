@@ -95,7 +95,7 @@ func (w *writer) pair(key, value *yaml.Node, column int) {
 		w.pad(column)
 	}
 	w.write(":")
-	comment := strings.TrimSpace(key.LineComment + " " + value.LineComment)
+	comment := joinComments(key.LineComment, value.LineComment)
 	if value = w.followLostAlias(value); !isBlockCollection(value) {
 		w.leaf(value, column, comment)
 	} else {
