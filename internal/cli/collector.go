@@ -14,8 +14,8 @@ func tuneCollector() {
 		return
 	}
 	// The first collection comes at this percentage of 4 MB, which few runs
-	// reach. Each later one comes when the heap has tripled.
-	const first, later = 1600, 200
+	// reach. Each later one comes when the heap has grown by this percentage.
+	const first, later = 2000, 75
 	debug.SetGCPercent(first)
 	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, later)
 }

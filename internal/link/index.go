@@ -39,7 +39,8 @@ type user struct {
 // use is a reference to a generated object.
 type use struct {
 	object *lineage.Named
-	ref    refs.Ref
+	// template is the pod template that the reference is in, if any.
+	template refs.Template
 }
 
 // NewIndex finds the references and placeholders in resources. It edits nothing.

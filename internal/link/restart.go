@@ -59,7 +59,7 @@ func (r rewriter) rolledBy(u *user, template refs.Template) (objects []*lineage.
 	var pinned []*lineage.Named
 	for _, use := range u.uses {
 		o := use.object
-		if !template.Holds(use.ref) {
+		if !template.Is(use.template) {
 			continue
 		}
 		if !o.Hashed && o.Item.Annotation(build.RestartOnChange) == "true" {

@@ -21,7 +21,8 @@ type Graph struct {
 }
 
 func (g *Graph) add(u *user, o *lineage.Named, ref refs.Ref) {
-	u.uses = append(u.uses, use{o, ref})
+	template, _ := ref.Template()
+	u.uses = append(u.uses, use{o, template})
 	if users := g.usersOf[o]; len(users) == 0 || users[len(users)-1] != u {
 		g.usersOf[o] = append(users, u)
 	}

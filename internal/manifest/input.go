@@ -41,12 +41,14 @@ func ReadAll(r io.Reader) ([]byte, error) {
 }
 
 // parse reads documents in any encoding and with any line endings.
-func parse(data []byte) ([]syntax.Document, error) {
+func parse(data []byte) ([]syntax.Document, error) { return parseWith(syntax.Parse, data) }
+
+func parseWith(parser func(string) ([]syntax.Document, error), data []byte) ([]syntax.Document, error) {
 	decoded, err := text.Decode(data)
 	if err != nil {
 		return nil, err
 	}
-	return syntax.Parse(text.UnixLines(decoded))
+	return parser(text.UnixLines(decoded))
 }
 
 // aliasBudget is how many bytes the input's aliases may still stand for.

@@ -83,7 +83,7 @@ func readOnlyDocument(r io.Reader) (*yaml.Node, error) {
 		return nil, err
 	}
 	budget := budgetFor(len(data))
-	docs, err := parse(data)
+	docs, err := parseWith(syntax.ParseList, data)
 	if err != nil {
 		return nil, err
 	}

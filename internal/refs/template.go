@@ -18,10 +18,13 @@ func (t Template) Path() string { return t.path.String() }
 // Pointer returns the template's field as a JSON pointer.
 func (t Template) Pointer() string { return t.path.pointer() }
 
-// Holds reports whether a reference of the same resource is in the template.
-func (t Template) Holds(ref Ref) bool {
-	return slices.EqualFunc(t.path, ref.path[:ref.templateDepth], func(a, b step) bool { return a.key == b.key && a.index == b.index })
+// Is reports whether two templates of one resource are the same.
+func (t Template) Is(other Template) bool {
+	return slices.EqualFunc(t.path, other.path, func(a, b step) bool { return a.key == b.key && a.index == b.index })
 }
+
+// Holds reports whether a reference of the same resource is in the template.
+func (t Template) Holds(ref Ref) bool { return t.Is(Template{ref.path[:ref.templateDepth]}) }
 
 // Node returns the template's mapping in a resource, or nil.
 func (t Template) Node(doc *yaml.Node) *yaml.Node {

@@ -35,9 +35,9 @@ func tooDeep(line int) error {
 // check refuses what a parser lets through but no later stage could handle:
 // duplicate keys, endless aliases and deep nesting. It returns the size of all
 // that the aliases stand for, without expanding them.
-func check(root *yaml.Node) (expansion int, err error) {
+func check(n *yaml.Node, depth int) (expansion int, err error) {
 	var c checker
-	_, err = c.measure(root, 0)
+	_, err = c.measure(n, depth)
 	return c.expansion, err
 }
 

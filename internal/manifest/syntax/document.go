@@ -109,7 +109,7 @@ func parsePiece(piece Document) ([]Document, error) {
 		return nil, err
 	}
 	for i := range docs {
-		if docs[i].Expansion, err = check(docs[i].Root); err != nil {
+		if docs[i].Expansion, err = check(docs[i].Root, 0); err != nil {
 			return nil, err
 		}
 	}

@@ -143,13 +143,11 @@ func (r *jsonReader) unquote(quoted string) string {
 // stringNode quotes a string only where a person writing YAML would.
 func stringNode(s string) *yaml.Node {
 	n := node.String(s)
-	if strings.ContainsAny(s, " /:") && !mayBeNumber(s) && fitsPlain(s, false) {
+	if strings.ContainsAny(s, " /:") && !startsLikeNumber(s) && fitsPlain(s, false) {
 		n.Style = 0
 	}
 	return n
 }
-
-func mayBeNumber(s string) bool { return strings.IndexByte("+-.0123456789", s[0]) >= 0 }
 
 // quotedSize returns the length of the quoted scalar that text begins with.
 func quotedSize(text string) int {

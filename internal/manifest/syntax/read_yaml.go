@@ -12,7 +12,7 @@ import (
 
 // parseYAML reads one document that begins on the given line of its stream.
 func parseYAML(text string, line int) (*yaml.Node, error) {
-	if countItems(text) > MaxResources {
+	if findItems(text).count > MaxResources { // refused before they take memory
 		return nil, TooManyResources()
 	}
 	root, err := decode(text, line)
@@ -20,25 +20,6 @@ func parseYAML(text string, line int) (*yaml.Node, error) {
 		return nil, explain(err, text, line)
 	}
 	return root, nil
-}
-
-// countItems counts the entries of a list's "items" by their dashes, so that too
-// many are refused before they take memory.
-func countItems(text string) (count int) {
-	items, isFirst := strings.CutPrefix(text, "items:\n")
-	if !isFirst {
-		_, items, _ = strings.Cut(text, "\nitems:\n")
-	}
-	indent := items[:len(items)-len(strings.TrimLeft(items, " "))]
-	for line := range strings.Lines(items) {
-		switch rest, ok := strings.CutPrefix(line, indent); {
-		case ok && (strings.HasPrefix(rest, "- ") || rest == "-\n"):
-			count++
-		case !isBlankOrComment(line) && (!ok || rest[0] != ' '):
-			return count
-		}
-	}
-	return count
 }
 
 // decode is yaml.v3's reading of one document. Its errors may quote the text.

@@ -45,7 +45,14 @@ func needsQuotes(n *yaml.Node) bool {
 	return untagged.ShortTag() != yaml.NodeTagString
 }
 
-// mayBeKeyword spares most strings the parser's slower judgement.
+// mayBeNumber and mayBeKeyword spare most strings the parser's slower judgement.
+// A number may be hexadecimal, .inf or .nan, or a date with a time.
+func mayBeNumber(s string) bool {
+	return startsLikeNumber(s) && strings.Trim(s, "+-.,:_ 0123456789abcdefinotxzABCDEFINOTXZ") == ""
+}
+
+func startsLikeNumber(s string) bool { return strings.IndexByte("+-.0123456789", s[0]) >= 0 }
+
 func mayBeKeyword(s string) bool {
 	return s == "" || s == "~" || s == "<<" || strings.EqualFold(s, "true") || strings.EqualFold(s, "false") || strings.EqualFold(s, "null")
 }
