@@ -1,6 +1,6 @@
 // Package audit lists the values that configs keep in their stores, says which
 // are due to be replaced, and chooses those that "mintage mint --due" rotates.
-// It reads no value.
+// It needs no value, and reads only certificates.
 package audit
 
 import (
@@ -15,6 +15,7 @@ import (
 	"mintage.dev/mintage/internal/review"
 	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/store"
+	"mintage.dev/mintage/internal/system"
 )
 
 // Report is what "mintage audit" says. Programs read its JSON, so the fields are fixed.
@@ -56,9 +57,10 @@ const (
 )
 
 // Of audits the plan of a job whose Audit is set. It returns nil after logging an error.
-func Of(ctx context.Context, plan *engine.Plan, output *review.Manifests, now time.Time, log *report.Log) *Report {
+func Of(ctx context.Context, plan *engine.Plan, output *review.Manifests, sys system.System, log *report.Log) *Report {
+	now := sys.Now()
 	r := &Report{Values: []Value{}, entries: entriesOf(plan.Declared, output), now: now}
-	if readStores(ctx, r.entries, log); log.Failed() {
+	if readStores(ctx, r.entries, sys, log); log.Failed() {
 		return nil
 	}
 	for _, e := range r.entries {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"time"
 
 	"mintage.dev/mintage/internal/display"
 	"mintage.dev/mintage/internal/engine"
@@ -13,6 +12,7 @@ import (
 	"mintage.dev/mintage/internal/review"
 	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/store"
+	"mintage.dev/mintage/internal/system"
 )
 
 // entry is an entry of a source in a generator, such as one password or one certificate.
@@ -25,8 +25,8 @@ type entry struct {
 	objects []review.Holder
 	// values are its entries in the store, unless an earlier entry has the same.
 	values []value
-	// issuerEnd is when a certificate's caRef ends, if the store knows.
-	issuerEnd time.Time
+	// issuerLimit says why a certificate's CA can't give it a later end, or is "".
+	issuerLimit string
 	// inputs are the entries that it is made from, and dependents the reverse.
 	inputs, dependents []*entry
 }
@@ -135,7 +135,7 @@ func (e *entry) rotation() (key, token string) {
 }
 
 // readStores fills in what the stores know of the entries' values.
-func readStores(ctx context.Context, entries []*entry, log *report.Log) {
+func readStores(ctx context.Context, entries []*entry, sys system.System, log *report.Log) {
 	var names []string
 	byStore := map[string][]*entry{}
 	for _, e := range entries {
@@ -148,7 +148,7 @@ func readStores(ctx context.Context, entries []*entry, log *report.Log) {
 	for _, name := range names {
 		var others []store.Info
 		warnings, err := byStore[name][0].Store.View(ctx, func(ed *store.Editor) (err error) {
-			others, err = readStore(ed, byStore[name])
+			others, err = readStore(ed, byStore[name], sys)
 			return err
 		})
 		if err != nil {
@@ -165,7 +165,7 @@ func readStores(ctx context.Context, entries []*entry, log *report.Log) {
 }
 
 // readStore returns the store's values that belong to none of the entries.
-func readStore(ed *store.Editor, entries []*entry) (others []store.Info, err error) {
+func readStore(ed *store.Editor, entries []*entry, sys system.System) (others []store.Info, err error) {
 	isDeclared := map[store.ID]bool{}
 	for _, e := range entries {
 		for _, v := range e.values {
@@ -181,12 +181,8 @@ func readStore(ed *store.Editor, entries []*entry) (others []store.Info, err err
 				return nil, err
 			}
 		}
-		if c, ok := e.source.(*spec.Cert); ok && c.CARef != nil {
-			issuer, err := ed.Status(store.ID{Name: c.CARef.Name, Namespace: c.CARef.Namespace, Key: spec.CACertKey}, "")
-			if err != nil {
-				return nil, err
-			}
-			e.issuerEnd = issuer.Expires
+		if e.issuerLimit, err = e.whyIssuerCannotRenew(ed, sys); err != nil {
+			return nil, err
 		}
 	}
 	others, err = ed.List()

@@ -64,10 +64,7 @@ func (e *entry) whyNoLaterEnd() string {
 	if token, ok := e.source.(*spec.JWT); ok && token.Claims["exp"] != nil {
 		return "its claim exp sets its end; edit that"
 	}
-	if !e.issuerEnd.IsZero() && slices.ContainsFunc(e.values, func(v value) bool { return !v.Expires.Before(e.issuerEnd) }) {
-		return "it can't outlive its CA, so replace that first"
-	}
-	return ""
+	return e.issuerLimit
 }
 
 func (e *entry) isInFixedSecret() bool {

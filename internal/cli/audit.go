@@ -62,7 +62,7 @@ func auditOf(ctx context.Context, t target, log *report.Log) *audit.Report {
 		return nil
 	}
 	defer plan.Close()
-	found := audit.Of(ctx, plan.Plan, review.Read(sourceOf(plan.Plan, t.job.Namespace)), t.job.Sys.Now(), log)
+	found := audit.Of(ctx, plan.Plan, review.Read(sourceOf(plan.Plan, t.job.Namespace)), t.job.Sys, log)
 	if isStrict && log.Has(report.Warning) {
 		log.Errorf(report.Place{}, "warnings fail a strict run; fix what they report, or drop --strict")
 	}
