@@ -65,7 +65,7 @@ func readsOf(ctx context.Context, c *spec.Compose, g Generator, files *Files) (i
 func VarNames(g Generator, files *Files) (names []string) {
 	for i := range g.Compose {
 		if template, err := templateOf(&g.Compose[i], g.Dir, files); err == nil {
-			names = append(names, template.Names()...)
+			names = append(names, template.Names(g.Compose[i].Vars)...)
 		}
 	}
 	return names
@@ -86,18 +86,23 @@ func templateOf(c *spec.Compose, dir string, files *Files) (*compose.Template, e
 	return compose.Parse(text.UnixLines(decoded))
 }
 
+var errSecretInConfigMap = errors.New("the template calls secret, and secret material doesn't belong in a ConfigMap; move this to a Secret's generator")
+
 func resolveCompose(t *task, c *spec.Compose) (value, error) {
 	template, err := templateOf(c, t.owner.Dir, t.Files)
 	if err != nil {
 		return value{}, err
 	}
 	if _, ok := template.Calls("secret"); ok && t.owner.Kind != spec.KindSecret {
-		return value{}, errors.New("the template calls secret, and secret material doesn't belong in a ConfigMap; move this to a Secret's generator")
+		return value{}, errSecretInConfigMap
 	}
 	var reads value // only what madeFrom notes
 	output, err := template.Run(t.owner.resolver.ctx, compose.Inputs{
 		Vars: c.Vars,
 		Secret: func(name string) ([]byte, error) {
+			if t.owner.Kind != spec.KindSecret { // in the text of tpl
+				return nil, errSecretInConfigMap
+			}
 			ref, err := t.owner.ValueRef(name)
 			if err != nil {
 				return nil, err

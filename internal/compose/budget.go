@@ -5,6 +5,7 @@ import (
 	"errors"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -99,6 +100,10 @@ func growth(name string, args []reflect.Value) int {
 		return max(count(), 0) * (strings.Count(args[1].String(), "\n") + 1)
 	case "until":
 		return max(count(), -count()) * itemCost
+	case "untilStep":
+		return rangeGrowth([]int{int(args[0].Int()), int(args[2].Int()), int(args[1].Int())})
+	case "seq":
+		return rangeGrowth(args[0].Interface().([]int)) //nolint:forcetypeassert // it is variadic
 	case "replace":
 		return strings.Count(args[2].String(), args[0].String()) * args[1].Len()
 	case "regexReplaceAll", "regexReplaceAllLiteral":
@@ -111,6 +116,24 @@ func growth(name string, args []reflect.Value) int {
 		return printfGrowth(args[0].String(), args[1])
 	}
 	return 0
+}
+
+// rangeGrowth takes END, START END, or START STEP END.
+func rangeGrowth(numbers []int) int {
+	const largest = 1 << 30 // so that no step overflows
+	if slices.ContainsFunc(numbers, func(n int) bool { return n >= largest || n <= -largest }) {
+		return maxValue + 1
+	}
+	start, step, end := 0, 1, 0
+	switch len(numbers) {
+	case 1:
+		end = numbers[0]
+	case 2:
+		start, end = numbers[0], numbers[1]
+	case 3:
+		start, step, end = numbers[0], numbers[1], numbers[2]
+	}
+	return min(max(end-start, start-end)/max(step, -step, 1), maxValue) * itemCost
 }
 
 func regexpGrowth(pattern, text, replacement string) int {

@@ -52,8 +52,11 @@ func (t *Template) Calls(function string) (arguments []string, ok bool) {
 	return sorted.Set(arguments), ok
 }
 
-// Names returns the words by which the template may ask for a variable.
-func (t *Template) Names() []string {
+// Names returns the words by which the template may ask for one of the variables.
+func (t *Template) Names(vars map[string]any) []string {
+	if _, ok := t.calls["tpl"]; ok { // its text may ask for any
+		return slices.Collect(maps.Keys(vars))
+	}
 	return slices.AppendSeq(slices.Clone(t.fields), maps.Keys(t.constants))
 }
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"text/template"
+	"unicode"
 
 	sprig "github.com/go-task/slim-sprig/v3"
 	"sigs.k8s.io/yaml"
@@ -29,8 +30,8 @@ const builtIn = "and or not eq ne lt le gt ge len index slice"
 // has some that are random or read the clock.
 const fromSprig = `trunc trim upper lower title substr repeat trimAll trimSuffix trimPrefix contains hasPrefix hasSuffix
 	quote squote cat indent nindent replace plural sha1sum sha256sum adler32sum toString toStrings int int64 float64
-	split splitList splitn join sortAlpha until add add1 sub div mod mul max min ceil floor round
-	default empty coalesce all any compact ternary fromJson toJson toPrettyJson toRawJson typeOf typeIs kindOf kindIs deepEqual
+	split splitList splitn join sortAlpha until untilStep seq toDecimal add add1 sub div mod mul max min maxf minf ceil floor round
+	default empty coalesce all any compact ternary fromJson toJson toPrettyJson toRawJson typeOf typeIs typeIsLike kindOf kindIs deepEqual
 	base dir clean ext isAbs b64enc b32enc list tuple dict get set unset hasKey pluck pick omit dig
 	append prepend first rest last initial reverse uniq without has concat chunk
 	regexMatch regexFind regexFindAll regexReplaceAll regexReplaceAllLiteral regexSplit regexQuoteMeta urlParse urlJoin`
@@ -43,6 +44,7 @@ var pure = sync.OnceValue(func() template.FuncMap {
 		"atoi": strconv.Atoi, "b64dec": decodeBase64, "keys": sortedKeys, "values": sortedValues,
 		"toYaml": toYAML, "fromYaml": fromYAML,
 	}
+	maps.Copy(functions, fromHelm())
 	all := sprig.TxtFuncMap()
 	for name := range strings.FieldsSeq(fromSprig) {
 		// Where sprig has a form that fails in place of giving nothing, that one is used.
@@ -54,18 +56,33 @@ var pure = sync.OnceValue(func() template.FuncMap {
 	return functions
 })
 
+// plainName returns "merge" for "mustMerge". Here every function fails aloud.
+func plainName(name string) string {
+	if rest, ok := strings.CutPrefix(name, "must"); ok && rest != "" && unicode.IsUpper(rune(rest[0])) {
+		if plain := strings.ToLower(rest[:1]) + rest[1:]; pure()[plain] != nil {
+			return plain
+		}
+	}
+	return name
+}
+
 func isFunction(name string) bool {
-	return slices.Contains(strings.Fields(builtIn), name) || new(run).own()[name] != nil || pure()[name] != nil
+	return slices.Contains(strings.Fields(builtIn), name) || new(run).own()[name] != nil || pure()[plainName(name)] != nil
 }
 
 // own returns the functions that need the run.
 func (r *run) own() template.FuncMap {
 	content := func(data []byte, err error) (string, error) { return string(data), err }
 	return template.FuncMap{
-		"secret":  func(name string) (string, error) { return content(read(r, "secret", r.in.Secret, name)) },
-		"file":    func(path string) (string, error) { return content(read(r, "file", r.in.File, path)) },
+		"secret": func(name string) (string, error) { return content(read(r, "secret", r.in.Secret, name)) },
+		"file": func(path string) (string, error) {
+			text, err := content(read(r, "file", r.in.File, path))
+			r.files[text] = true
+			return text, err
+		},
 		"glob":    func(pattern string) ([]string, error) { return read(r, "glob", r.in.Glob, pattern) },
 		"include": r.include,
+		"tpl":     r.tpl,
 		"fail":    r.fail,
 		"required": func(message string, value any) (any, error) {
 			if value == nil || value == "" {
@@ -77,15 +94,15 @@ func (r *run) own() template.FuncMap {
 }
 
 // functions returns those that the template calls, each within the budget.
-func (r *run) functions() template.FuncMap {
+func (r *run) functions(t *Template) template.FuncMap {
 	functions, own := template.FuncMap{
 		stepFunction:  func() (string, error) { return "", r.spend(stepCost) },
 		printFunction: r.bounded(printFunction, printable),
 	}, r.own()
-	for name := range r.calls {
+	for name := range t.calls {
 		for _, from := range []template.FuncMap{own, pure()} {
-			if function, ok := from[name]; ok {
-				functions[name] = r.bounded(name, function)
+			if function, ok := from[plainName(name)]; ok {
+				functions[name] = r.bounded(plainName(name), function)
 			}
 		}
 	}

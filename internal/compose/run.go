@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"text/template"
 	"time"
@@ -22,7 +24,6 @@ type Inputs struct {
 // run is one execution of a template. It has a goroutine of its own, so that it
 // can be left behind in the middle of a slow function.
 type run struct {
-	*Template
 	in       Inputs
 	compiled *template.Template
 	budget
@@ -30,7 +31,12 @@ type run struct {
 	requests chan func()
 	// hasRead says that text which is not a constant may now be secret.
 	hasRead bool
-	depth   int
+	// hasSecret says that it has read a secret, and files has the files' contents.
+	hasSecret bool
+	files     map[string]bool
+	// constants are those of the template and of the texts that tpl has run.
+	constants map[string]bool
+	depth     int
 }
 
 // told is an error whose text is safe to show.
@@ -42,12 +48,10 @@ func (t told) Unwrap() error { return t.error }
 func (t *Template) Run(ctx context.Context, in Inputs) ([]byte, error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	r := &run{Template: t, in: in, budget: budget{ctx: ctx}, requests: make(chan func())}
-	r.compiled = template.New(mainName).Option("missingkey=error").Funcs(r.functions())
-	for name, tree := range t.trees {
-		if _, err := r.compiled.AddParseTree(name, tree); err != nil {
-			return nil, syntaxError(err)
-		}
+	r := &run{in: in, budget: budget{ctx: ctx}, requests: make(chan func()), files: map[string]bool{}, constants: maps.Clone(t.constants)}
+	r.compiled = template.New(mainName).Option("missingkey=error")
+	if err := r.add(t); err != nil {
+		return nil, err
 	}
 	var output limited
 	done := make(chan error, 1)
@@ -68,6 +72,17 @@ func (t *Template) Run(ctx context.Context, in Inputs) ([]byte, error) {
 	}
 }
 
+// add gives the run a template's definitions, and the functions that it calls.
+func (r *run) add(t *Template) error {
+	r.compiled.Funcs(r.functions(t))
+	for name, tree := range t.trees {
+		if _, err := r.compiled.AddParseTree(name, tree); err != nil {
+			return syntaxError(err)
+		}
+	}
+	return nil
+}
+
 // read calls a function of Inputs for the template.
 func read[T any](r *run, function string, get func(string) (T, error), name string) (result T, err error) {
 	if get == nil {
@@ -83,7 +98,7 @@ func read[T any](r *run, function string, get func(string) (T, error), name stri
 	if err != nil {
 		return result, told{r.unlessSecret(name, err, function+" failed for a name that the template computed; check how it does that")}
 	}
-	r.hasRead = r.hasRead || function != "glob"
+	r.hasRead, r.hasSecret = r.hasRead || function != "glob", r.hasSecret || function == "secret"
 	return result, r.spend(readCost)
 }
 
@@ -110,7 +125,7 @@ func (r *run) fail(message string) (string, error) {
 
 func (r *run) include(name string, data any) (string, error) {
 	if r.depth++; r.depth > maxDepth {
-		return "", told{errors.New("include goes too deep; check for a template that includes itself")}
+		return "", errTooDeep
 	}
 	defer func() { r.depth-- }()
 	var output limited
@@ -157,6 +172,8 @@ func clone(value any) any {
 			copied[key] = clone(item)
 		}
 		return copied
+	case []string:
+		return slices.Clone(value)
 	case []any:
 		copied := make([]any, len(value))
 		for i, item := range value {

@@ -36,8 +36,9 @@ render and its output is never stored, so an edit takes effect at once.
   glob "conf/*"             the paths that match
 
 A template also has Helm's usual functions for text, lists and mappings, such as 'quote',
-'required', 'include', 'toYaml', 'nindent' and 'b64enc'. None of them is random, or reads the clock,
-the environment or the network. In a ConfigMap, 'secret' is an error. An error gives the line and
+'required', 'include', 'tpl', 'merge', 'mergeOverwrite', 'deepCopy', 'toYaml', 'fromYaml', 'nindent'
+and 'b64enc'. None of them is random, or reads the clock, the environment or the network. TOML,
+semantic versions and decimal arithmetic are left out too. In a ConfigMap, 'secret' is an error. An error gives the line and
 the function but not the arguments, which may be secret.`
 
 func composed() shape[Compose] {

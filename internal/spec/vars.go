@@ -158,6 +158,6 @@ func (vars *variables) expand(text string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	vars.names = append(vars.names, template.Names()...)
+	vars.names = append(vars.names, template.Names(vars.values)...)
 	return template.Run(context.Background(), compose.Inputs{Vars: vars.values})
 }
