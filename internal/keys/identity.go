@@ -76,6 +76,9 @@ func (k *Keyring) addFile(sys system.System, file string) error {
 // add withholds the parsers' errors, which may quote a key.
 func (k *Keyring) add(sys system.System, place string, content []byte) error {
 	k.Places = append(k.Places, place)
+	if decoded, err := text.Decode(content); err == nil { // a file that age has encrypted is no text
+		content = []byte(text.UnixLines(decoded))
+	}
 	if IsEncrypted(bytes.TrimSpace(content)) {
 		k.interactive = append(k.interactive, lockedAge(sys, place, content))
 		return nil
@@ -93,8 +96,7 @@ func (k *Keyring) add(sys system.System, place string, content []byte) error {
 		return nil
 	}
 	before := k.size()
-	lines, _ := text.Decode(content) // what is not text holds no identity
-	for line := range strings.Lines(lines) {
+	for line := range strings.Lines(string(content)) {
 		k.addLine(sys, strings.TrimSpace(line))
 	}
 	if k.size() == before {

@@ -74,6 +74,9 @@ func essence(item *yaml.Node) *yaml.Node {
 			node.Delete(doc, "type")
 		}
 	}
+	if node.Text(doc, "immutable") != "" {
+		node.Set(doc, "immutable", node.Bool(node.IsTrue(doc, "immutable")))
+	}
 	for _, path := range [][]string{{"metadata", "labels"}, {"metadata", "annotations"}, {"metadata", "creationTimestamp"}, {"data"}, {"type"}} {
 		if field := node.Get(doc, path...); field != nil && len(field.Content) == 0 && node.Text(field) == "" {
 			node.Delete(doc, path...)

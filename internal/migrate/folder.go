@@ -14,6 +14,7 @@ import (
 
 	"mintage.dev/mintage/internal/engine"
 	"mintage.dev/mintage/internal/host"
+	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/manifest/syntax"
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/node"
@@ -44,7 +45,7 @@ func (p *planner) moveFolder(ctx context.Context, f *folder, sources []*source, 
 		hasLists = false
 	}
 	if f.kustomization.Kind == "" {
-		p.leave(f.file, errors.New("kustomize can't read it"))
+		p.leave(f.file, whyUnreadable(f.file))
 	}
 	if !hasLists && len(sources) == 0 {
 		return false
@@ -73,6 +74,15 @@ func (p *planner) moveFolder(ctx context.Context, f *folder, sources []*source, 
 		p.m.Files = append(p.m.Files, File{Path: f.file, Action: Edit, content: content, original: editor.original, mode: m.mode, err: err})
 	}
 	return m.count > 0
+}
+
+// whyUnreadable avoids kustomize's own words, which may quote a secret literal.
+func whyUnreadable(kustomization string) error {
+	content, _ := os.ReadFile(kustomization) // the survey has read it
+	if _, err := manifest.Documents(content); err != nil {
+		return fmt.Errorf("kustomize can't read it: %w", err)
+	}
+	return errors.New(`kustomize can't read it; "kustomize build" says why`)
 }
 
 func (m *folderMove) moveLists(ctx context.Context) error {

@@ -36,7 +36,7 @@ func addLists(config, kustomization *yaml.Node) {
 	// In kustomize a general true beats an entry's false, and in Mintage the entry wins.
 	for _, option := range []string{"disableNameSuffixHash", "immutable"} {
 		for _, entry := range entriesOf(config) {
-			if node.Text(config, listOptions, option) == "true" && node.Text(entry, "options", option) == "false" {
+			if node.IsTrue(config, listOptions, option) && !node.IsTrue(entry, "options", option) {
 				node.Delete(entry, "options", option)
 			}
 		}

@@ -112,7 +112,7 @@ func (r *pluginRun) sopsSecret(ctx context.Context, config *yaml.Node) *yaml.Nod
 	for _, own := range []string{"config.kubernetes.io/function", "config.kubernetes.io/local-config"} {
 		node.Delete(doc, "metadata", "annotations", own)
 	}
-	if node.Text(config, "disableNameSuffixHash") != "true" {
+	if !node.IsTrue(config, "disableNameSuffixHash") {
 		node.SetText(doc, "true", "metadata", "annotations", naming.AnnotationNeedsHash)
 	}
 	if behavior := node.Text(config, "behavior"); behavior != "" {

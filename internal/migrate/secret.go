@@ -92,8 +92,8 @@ func optionsOf(doc *yaml.Node, hashed bool, annotations map[string]string) *yaml
 	if !hashed {
 		node.Append(options, "disableNameSuffixHash", node.Bool(true))
 	}
-	if immutable := node.Text(doc, "immutable"); immutable != "" {
-		node.Append(options, "immutable", node.Bool(immutable == "true"))
+	if node.Text(doc, "immutable") != "" {
+		node.Append(options, "immutable", node.Bool(node.IsTrue(doc, "immutable")))
 	}
 	if labels := node.StringMap(node.Get(doc, "metadata", "labels")); len(labels) > 0 {
 		node.Append(options, "labels", node.FromStringMap(labels))

@@ -70,22 +70,27 @@ func sourcesOf(f *folder, encrypted []string) (sources []*source) {
 		}
 	}
 	for _, entry := range f.kustomization.Generators {
-		if s := (&source{folder: f, field: generatorsField, entry: entry}); slices.ContainsFunc(s.configs(), isPluginConfig) {
+		s := &source{folder: f, field: generatorsField, entry: entry}
+		if configs, err := s.parse(); err != nil || slices.ContainsFunc(configs, isPluginConfig) {
 			sources = append(sources, s)
 		}
 	}
 	return sources
 }
 
-// configs returns the documents of an entry under "generators:". What can't be
-// read is for the build to report.
+// configs returns the documents of an entry under "generators:", if it parses.
 func (s *source) configs() []*yaml.Node {
+	docs, _ := s.parse()
+	return docs
+}
+
+// parse leaves a file that can't be read for the build to report.
+func (s *source) parse() ([]*yaml.Node, error) {
 	content := []byte(s.entry)
 	if !kustomization.IsInline(s.entry) {
 		content, _ = os.ReadFile(s.path())
 	}
-	docs, _ := manifest.Documents(content)
-	return docs
+	return manifest.Documents(content)
 }
 
 // read decrypts a source, or says why it can't move.
@@ -132,11 +137,15 @@ func (s *source) manifests(ctx context.Context, o *opener) (docs []*yaml.Node, e
 		s.files = []opened{f}
 		return f.manifests()
 	}
+	configs, err := s.parse()
+	if err != nil {
+		return nil, err
+	}
 	if s.folder.isFlux {
 		return nil, errors.New("it is a plugin's config in a folder that Flux builds, and Flux runs no plugins")
 	}
 	run := pluginRun{opener: o, dir: s.folder.dir}
-	for _, config := range s.configs() {
+	for _, config := range configs {
 		if !isPluginConfig(config) {
 			return nil, errors.New("it also holds another generator's config; give that a file of its own")
 		}

@@ -62,6 +62,13 @@ func Fields(n *yaml.Node) iter.Seq2[string, *yaml.Node] {
 	}
 }
 
+// IsTrue reports whether a field is a true boolean, in any spelling that Kubernetes
+// and kustomize take, such as True or yes.
+func IsTrue(n *yaml.Node, path ...string) (is bool) {
+	field := Get(n, path...)
+	return field != nil && field.Decode(&is) == nil && is
+}
+
 // Items returns the entries of the list at a path, and none of anything else.
 func Items(n *yaml.Node, path ...string) []*yaml.Node {
 	if list := Get(n, path...); list != nil && list.Kind == yaml.SequenceNode {

@@ -213,7 +213,7 @@ func changedFields(old, next *resource) []string {
 	if cmp.Or(node.Text(was, "type"), "Opaque") != cmp.Or(node.Text(now, "type"), "Opaque") {
 		fields = append(fields, "type")
 	}
-	if (node.Text(was, "immutable") == "true") != (node.Text(now, "immutable") == "true") {
+	if node.IsTrue(was, "immutable") != node.IsTrue(now, "immutable") {
 		fields = append(fields, "immutable")
 	}
 	for _, field := range []string{"labels", "annotations"} {

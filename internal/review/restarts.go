@@ -21,7 +21,7 @@ func (r *resource) rollsOnChange() bool {
 	case "Job":
 		return r.suffix != "" // it is then a new Job
 	}
-	return node.Text(r.doc, "spec", "updateStrategy", "type") != "OnDelete" && node.Text(r.doc, "spec", "paused") != "true"
+	return node.Text(r.doc, "spec", "updateStrategy", "type") != "OnDelete" && !node.IsTrue(r.doc, "spec", "paused")
 }
 
 // changedWorkloads lists the workloads of both sides that get a new pod template.

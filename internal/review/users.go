@@ -55,7 +55,7 @@ func (m *Manifests) HoldersByAnnotation() map[string][]Holder {
 }
 
 func (r *resource) isFixed() bool {
-	return node.Text(secretTemplate(r), "immutable") == "true" && r.suffix == "" && r.annotation(naming.AnnotationNeedsHash) != "true"
+	return node.IsTrue(secretTemplate(r), "immutable") && r.suffix == "" && r.annotation(naming.AnnotationNeedsHash) != "true"
 }
 
 // FixedWithNewValues returns the Secrets whose data can never change, and in

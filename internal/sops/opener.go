@@ -15,6 +15,7 @@ import (
 	"mintage.dev/mintage/internal/allow"
 	"mintage.dev/mintage/internal/parallel"
 	"mintage.dev/mintage/internal/system"
+	"mintage.dev/mintage/internal/text"
 )
 
 // atOnce is how many sops run together on few cores. They mostly wait for a
@@ -134,8 +135,28 @@ func (o *Opener) environment() []string {
 				env = append(env, name+"="+o.Sys.Abs(identity))
 			}
 		}
+		if keys := ageKeysIn(o.Sys.Abs(identity)); keys != "" && o.Sys.Getenv("SOPS_AGE_KEY") == "" {
+			env = append(env, "SOPS_AGE_KEY="+keys)
+		}
 	}
 	return env
+}
+
+// ageKeysIn returns the plain age keys in a file, a line for each. sops itself
+// refuses a file with a stray space or a byte order mark.
+func ageKeysIn(file string) string {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return "" // a pipe can be read only once
+	}
+	content, _ := os.ReadFile(file)
+	decoded, _ := text.Decode(content)
+	var keys []string
+	for line := range strings.Lines(text.UnixLines(decoded)) {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "AGE-SECRET-KEY-") {
+			keys = append(keys, line)
+		}
+	}
+	return strings.Join(keys, "\n")
 }
 
 // explain goes by the exit status alone. What sops prints may hold a line of

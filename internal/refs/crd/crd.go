@@ -94,7 +94,7 @@ func (r *reader) walk(schema *yaml.Node, steps []step) {
 		r.addField(steps)
 	case values != nil && values.Kind == yaml.MappingNode:
 		enter(eachKey, values)
-	case node.Text(schema, "x-kubernetes-preserve-unknown-fields") == "true":
+	case node.IsTrue(schema, "x-kubernetes-preserve-unknown-fields"):
 		r.addFreeForm(pathOf(steps))
 	}
 }
