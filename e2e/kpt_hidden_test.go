@@ -50,6 +50,10 @@ func TestKptEvalWithSelectorsThatMatchNothingFromOutsideThePackage(t *testing.T)
 	eval("--fn-config", "shop/mintage.yaml", "--match-kind", "Nothing").renderFails("selectors")
 	eval("--match-name=nothing", "--", "name=app", "literals.a=b").renderFails("selectors")
 
+	// Too far below kpt to see its command line, as on other systems.
+	far := p.newerKpt(`sh -c 'sh -c "sh -c \"sh -c \\\"mintage; exit\\\"; exit\"; exit"; exit'; exit`)
+	p.renderedBy("kpt", "fn", "eval", "shop", "--exec", far, "--fn-config", "shop/mintage.yaml", "--match-kind", "Nothing").renderFails("selectors")
+
 	p.Write("empty/.keep", "")
 	p.mentions(p.Run("kpt", "fn", "eval", "empty", "--exec", "mintage", "--fn-config", "shop/mintage.yaml", "-o", "stdout"), "name: app-")
 }

@@ -11,13 +11,13 @@ import (
 	"mintage.dev/mintage/internal/system"
 )
 
-// WasGivenSelectors reports whether kpt's command line is known to select or exclude
+// WasGivenSelectors reports whether kpt's command line selects or excludes
 // resources. If nothing is left, what it sends is just what it sends for an empty folder.
-func WasGivenSelectors(sys system.System) bool {
-	kpt, _ := sys.Caller("kpt")
+func WasGivenSelectors(sys system.System) (was, isKnown bool) {
+	kpt, isKnown := sys.Caller("kpt")
 	return slices.ContainsFunc(kpt.Args, func(arg string) bool {
 		return strings.HasPrefix(arg, "--match-") || strings.HasPrefix(arg, "--exclude-")
-	})
+	}), isKnown
 }
 
 // OutermostKustomization returns the folder that kustomize was told to build, or

@@ -3,6 +3,7 @@ package input
 import (
 	"cmp"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,7 +28,7 @@ func (p *Package) checkView(j job.Job, log *report.Log) {
 	switch {
 	// A pipeline sends at least its Kptfile, unless selectors hide that.
 	case host.IsSelected(j.FunctionConfig) || slices.ContainsFunc(j.Items, host.IsSelected) ||
-		len(j.Items) == 0 && (host.IsPipelineArguments(j.FunctionConfig) || host.WasGivenSelectors(j.Sys)):
+		len(j.Items) == 0 && (host.IsPipelineArguments(j.FunctionConfig) || p.hidesAll(j)):
 		log.Errorf(report.Place{}, "kpt's selectors and exclusions hide Mintage's earlier output from it, so they are not supported; "+advice)
 	case len(j.Items) == 0 && (host.IsFromKpt(j.FunctionConfig) || j.FunctionConfig.IsNilOrEmpty()) && holdsPackage(p.Root):
 		log.Errorf(report.Place{}, "kpt sent no resources, although %s holds a package; if that is not the one being rendered, set MINTAGE_ROOT; "+
@@ -43,6 +44,19 @@ func (p *Package) checkView(j job.Job, log *report.Log) {
 		}
 	}
 	p.warnOfParentsFirst(log)
+}
+
+// hidesAll reports whether kpt has sent no resources because of selectors. Where its
+// command line can't be seen, the sign is a config that lies beside its earlier output.
+func (p *Package) hidesAll(j job.Job) bool {
+	if was, isKnown := host.WasGivenSelectors(j.Sys); isKnown || !host.IsFromKpt(j.FunctionConfig) {
+		return was
+	}
+	items := (manifest.Loader{KeepDotted: true}).Load(p.Root, p.Root, new(report.Log)).Items
+	i := slices.IndexFunc(items, func(item *yaml.RNode) bool { return isSameConfig(item.YNode(), j.FunctionConfig.YNode()) })
+	return i >= 0 && slices.ContainsFunc(items, func(item *yaml.RNode) bool {
+		return IsOutput(item.YNode()) && path.Dir(host.FileOf(item.YNode())) == path.Dir(host.FileOf(items[i].YNode()))
+	})
 }
 
 // holdsPackage reports whether a folder has a Kptfile, or the output of a run in place.
