@@ -19,12 +19,12 @@ import (
 	"mintage.dev/mintage/internal/text"
 )
 
-// load reads a file or a folder, with the files that .krmignore hides. The places of
+// load reads a file or a folder, with all that any host would. The places of
 // what it finds are relative to the folder.
 func (f ConfigFinder) load(path string, log *report.Log) (pkg *manifest.Package, folder string) {
 	path = f.Sys.Abs(path)
 	folder = system.FolderOf(path)
-	pkg = manifest.Loader{Store: (&job.Job{Sys: f.Sys, Folder: folder}).StoreDir(), KeepIgnored: true}.Load(folder, path, log)
+	pkg = manifest.Loader{Store: (&job.Job{Sys: f.Sys, Folder: folder}).StoreDir(), ForAnyHost: true}.Load(folder, path, log)
 	for _, broken := range pkg.Broken {
 		// A broken file may be a source, but a config must not go unseen, and a
 		// file that is not text may hold one.

@@ -56,7 +56,7 @@ func TestKrmignoreHidesWhatItHidesFromKpt(t *testing.T) {
 	if got := names(p.Items); got != want || names(theirs) != want {
 		t.Errorf("got %s, and kpt's reader %s", got, names(theirs))
 	}
-	if all := (manifest.Loader{KeepIgnored: true}).Load(dir, dir, new(report.Log)); len(all.Items) != 11 {
+	if all := (manifest.Loader{ForAnyHost: true}).Load(dir, dir, new(report.Log)); len(all.Items) != 11 {
 		t.Errorf("with the ignored ones: %s", names(all.Items))
 	}
 	wantError(t, p.Save(append(p.Items, newItem("Secret", "new", "tests/new.yaml")), nil), ".krmignore would hide it")

@@ -47,8 +47,9 @@ type file struct {
 type Loader struct {
 	// Store is the folder of the store in use, which need not have Mintage's marks.
 	Store string
-	// KeepIgnored reads the files that .krmignore hides, too.
-	KeepIgnored bool
+	// ForAnyHost also reads what only some hosts do: the files that .krmignore hides,
+	// and in a kpt package those whose names begin with a dot.
+	ForAnyHost bool
 	// KeepDotted reads files and folders whose names begin with a dot, as kpt does.
 	KeepDotted bool
 }

@@ -107,7 +107,7 @@ func (w *walker) follow(name string) {
 	case !inside && info.IsDir():
 		w.log.Warnf(report.Place{File: w.pathOf(name)}, "a link to a folder outside the root is not followed; choose a wider --root to include it")
 	case info.IsDir():
-		w.walk(name, real)
+		w.walk(name, real, w.KeepDotted)
 	case wanted && info.Mode().IsRegular() && !storefile.Is(real, w.Store):
 		f := w.file(name, real)
 		if own, err := os.Lstat(name); err == nil && own.Mode()&fs.ModeSymlink != 0 {
@@ -116,7 +116,7 @@ func (w *walker) follow(name string) {
 	}
 }
 
-func (w *walker) walk(folder, real string) {
+func (w *walker) walk(folder, real string, keepDotted bool) {
 	if w.folders[real] {
 		return
 	}
@@ -125,8 +125,10 @@ func (w *walker) walk(folder, real string) {
 	if err != nil {
 		w.log.Add(problem(w.pathOf(folder), cannot("read the folder", err)))
 	}
-	isPackage := folder == w.start || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "Kptfile" })
-	if isPackage && !w.KeepIgnored {
+	hasKptfile := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "Kptfile" })
+	if w.ForAnyHost {
+		keepDotted = keepDotted || hasKptfile
+	} else if folder == w.start || hasKptfile {
 		if err := w.readIgnoreFile(folder); err != nil {
 			w.log.Add(problem(w.pathOf(filepath.Join(folder, ignoreFile)), err))
 		}
@@ -134,11 +136,11 @@ func (w *walker) walk(folder, real string) {
 	for _, entry := range entries {
 		name := filepath.Join(folder, entry.Name())
 		switch {
-		case strings.HasPrefix(entry.Name(), ".") && (!w.KeepDotted || entry.Name() == ".git"), w.isIgnored(name, entry.IsDir()):
+		case strings.HasPrefix(entry.Name(), ".") && (!keepDotted || entry.Name() == ".git"), w.isIgnored(name, entry.IsDir()):
 		case entry.Type()&fs.ModeSymlink != 0:
 			w.links = append(w.links, name)
 		case entry.IsDir():
-			w.walk(name, filepath.Join(real, entry.Name()))
+			w.walk(name, filepath.Join(real, entry.Name()), keepDotted)
 		case entry.Type().IsRegular() && IsManifestName(entry.Name()) && !storefile.Is(filepath.Join(real, entry.Name()), w.Store):
 			w.file(name, filepath.Join(real, entry.Name()))
 		}

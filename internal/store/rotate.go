@@ -23,7 +23,7 @@ func (ed *Editor) RotateExcept(id ID, spare func(ID) bool) (Outcome, error) {
 	if len(entries) == 0 {
 		return Outcome{}, fmt.Errorf("%s is already retired; the next run mints it", describe(id))
 	}
-	entries = slices.DeleteFunc(entries, func(e *entry) bool { return (e.Value.isGiven() || e.Value.Source == "") && spare(e.ID) })
+	entries = slices.DeleteFunc(entries, func(e *entry) bool { return (e.last().isGiven() || e.last().Source == "") && spare(e.ID) })
 	if len(entries) == 0 {
 		return Outcome{}, nil
 	}
