@@ -62,7 +62,7 @@ func variablesOf(b *spec.Bash) (lines []string) {
 	return lines
 }
 
-func pinOf(b *spec.Bash) string { return allow.Command{Exec: b.Exec, File: b.File}.Pin() }
+func commandPin(b *spec.Bash) string { return allow.Command{Exec: b.Exec, File: b.File}.Pin() }
 
 // command is a bash entry with the values of its variables.
 type command struct {
@@ -78,7 +78,7 @@ type commandRun struct {
 }
 
 func bashEntry(b *spec.Bash) entry {
-	return entry{minted: !b.Update, outside: true, dictates: pinOf(b) + strings.Join(variablesOf(b), ""), resolve: single(func(t *task) (value, error) {
+	return entry{minted: !b.Update, outside: true, dictates: commandPin(b) + strings.Join(variablesOf(b), ""), resolve: single(func(t *task) (value, error) {
 		c := command{Bash: b}
 		for _, ref := range b.SecretRef {
 			v, err := input(t, ref)
@@ -107,7 +107,7 @@ func (c command) freshOutput(t *task) (store.Value, error) {
 	if err != nil || t.Frozen {
 		return output, err
 	}
-	return output, t.Store.SetPin(output.ID, pinOf(c.Bash))
+	return output, t.Store.CommandPins().Set(output.ID, commandPin(c.Bash))
 }
 
 func (c command) request(t *task) store.Request {
@@ -136,11 +136,11 @@ func (c command) storedOutput(t *task) (store.Value, error) {
 	if err != nil || output.Outdated { // the pin is that of the newest value
 		return output, err
 	}
-	pin, err := t.Store.Pin(t.id(c.Key))
+	pin, err := t.Store.CommandPins().Get(t.id(c.Key))
 	if err != nil {
 		return output, err
 	}
-	if !output.Minted && pin != "" && pin != pinOf(c.Bash) {
+	if !output.Minted && pin != "" && pin != commandPin(c.Bash) {
 		output, err = t.renew(output, request, run)
 		if err != nil {
 			return output, fmt.Errorf("the command is not the one that made the stored value: %w", err)
@@ -148,7 +148,7 @@ func (c command) storedOutput(t *task) (store.Value, error) {
 	}
 	switch {
 	case output.Minted:
-		err = t.Store.SetPin(t.id(c.Key), pinOf(c.Bash))
+		err = t.Store.CommandPins().Set(t.id(c.Key), commandPin(c.Bash))
 	case c.Update:
 		t.warnf("the image has no shell, so the stored value of %s is used in spite of update: true; use the mintage binary to bring it up to date", output.ID)
 	case output.RecipeChanged:

@@ -68,10 +68,7 @@ func checkTokenExpiry(t *task, claims []byte, notice time.Duration) {
 	if json.Unmarshal(claims, &token) != nil || token.Expiry == 0 {
 		return
 	}
-	end := time.Unix(int64(token.Expiry), 0).UTC()
-	if left := end.Sub(t.Sys.Now()); left < 0 {
-		t.drifted(t.id(t.Key()), "expired on "+end.Format(time.DateOnly))
-	} else if left < notice {
-		t.drifted(t.id(t.Key()), "expires on "+end.Format(time.DateOnly))
+	if due := ending(t.Sys.Now(), time.Unix(int64(token.Expiry), 0), notice); due != "" {
+		t.drifted(t.id(t.Key()), due)
 	}
 }

@@ -39,5 +39,5 @@ func Privacy(generators func() []*spec.Generator) func(id store.ID, source strin
 // output is the value itself: another may be derived, as a public key is.
 func isGiven(g *spec.Generator, f spec.Footprint, key string) bool {
 	i := slices.IndexFunc(f.Gives, func(o spec.Output) bool { return o.StoredAs == key })
-	return i >= 0 && !slices.ContainsFunc(g.Omit, func(omitted spec.Entry) bool { return omitted.Key == f.Gives[i].Key })
+	return i >= 0 && !g.Omits(f.Gives[i].Key)
 }

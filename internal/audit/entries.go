@@ -117,9 +117,7 @@ func (e *entry) users() []review.ID {
 }
 
 func (e *entry) isOmitted() bool {
-	return !slices.ContainsFunc(e.Footprint.Gives, func(o spec.Output) bool {
-		return !slices.ContainsFunc(e.Omit, func(omitted spec.Entry) bool { return omitted.Key == o.Key })
-	})
+	return !slices.ContainsFunc(e.Footprint.Gives, func(o spec.Output) bool { return !e.Omits(o.Key) })
 }
 
 // rotation returns the key and the token by which the config rotates the entry.

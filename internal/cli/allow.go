@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"strconv"
@@ -72,7 +72,7 @@ programs and files that the command goes on to use. Approvals are in the file mi
 				return nil
 			default:
 				// A component may not build alone, and its configs must still be approved.
-				return errors.Join(gatekeeper{a}.approve(approvals, folder, requests, yes), err)
+				return errors.Join(gatekeeper{a}.approve(cmd.Context(), approvals, folder, requests, yes), err)
 			}
 		},
 	}
@@ -87,7 +87,7 @@ programs and files that the command goes on to use. Approvals are in the file mi
 // gatekeeper gives and withdraws approvals.
 type gatekeeper struct{ app *app }
 
-func (g gatekeeper) approve(approvals *allow.List, folder string, requests []allow.Request, yes bool) error {
+func (g gatekeeper) approve(ctx context.Context, approvals *allow.List, folder string, requests []allow.Request, yes bool) error {
 	var unapproved []allow.Request
 	for _, r := range requests {
 		status := "approved before"
@@ -108,7 +108,7 @@ func (g gatekeeper) approve(approvals *allow.List, folder string, requests []all
 	}
 	folders := strings.Join(foldersOf(folder, unapproved), " and ")
 	if !yes {
-		if err := g.askToApprove(folders); err != nil {
+		if err := g.askToApprove(ctx, folders); err != nil {
 			return err
 		}
 	}
@@ -137,13 +137,11 @@ func foldersOf(named string, requests []allow.Request) (folders []string) {
 	return sorted.Set(folders)
 }
 
-func (g gatekeeper) askToApprove(folder string) error {
+func (g gatekeeper) askToApprove(ctx context.Context, folder string) error {
 	if !g.app.stdinIsTerminal() {
 		return errors.New("nothing was approved, as there is no terminal to ask on; read what is listed as new, and run again with --yes")
 	}
-	fmt.Fprintf(g.app.stderr, "Let Mintage run or reach what is new, as you, whenever a config under %s is rendered? [y/N] ", folder)
-	answer, _ := bufio.NewReader(g.app.stdin).ReadString('\n')
-	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+	if !g.app.agrees(ctx, fmt.Sprintf("Let Mintage run or reach what is new, as you, whenever a config under %s is rendered?", folder)) {
 		return errors.New("nothing was approved")
 	}
 	return nil

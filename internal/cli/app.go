@@ -9,9 +9,11 @@ import (
 	"os"
 
 	"golang.org/x/term"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"mintage.dev/mintage/internal/display"
 	"mintage.dev/mintage/internal/job"
+	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/system"
 )
@@ -105,6 +107,21 @@ func (a *app) finish(log *report.Log) error {
 		return errReported
 	}
 	return nil
+}
+
+// readStream returns the resources in a file of any name, in a pipe, or for "-" on
+// standard input, and what messages call that. what describes a file that can't be read.
+func (a *app) readStream(path, what string, log *report.Log) (items []*yaml.RNode, name string) {
+	if path == "-" {
+		return manifest.LoadStream(stdinName, a.stdin, log).Items, stdinName
+	}
+	file, err := os.Open(a.sys.Abs(path))
+	if err != nil {
+		log.Errorf(report.Place{File: path}, "cannot read %s: %v; check the path", what, errors.Unwrap(err))
+		return nil, path
+	}
+	defer file.Close()
+	return manifest.LoadStream(path, file, log).Items, path
 }
 
 func (a *app) stdinIsTerminal() bool { return isTerminal(a.stdin) }

@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"reflect"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -138,21 +136,8 @@ func (m *minter) askForSupplied(summary *review.Summary) error {
 var errDeclined = errors.New("the plan was not confirmed, so nothing was stored")
 
 func (m *minter) confirm(ctx context.Context, question string) error {
-	if m.yes {
+	if m.yes || m.app.agrees(ctx, question) {
 		return nil
-	}
-	fmt.Fprint(m.app.stderr, question, " [y/N] ")
-	answer := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(m.app.stdin).ReadString('\n') // a terminal gives one line at a time
-		answer <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case word := <-answer:
-		if word == "y" || word == "yes" {
-			return nil
-		}
-	case <-ctx.Done():
 	}
 	return errDeclined
 }

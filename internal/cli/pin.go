@@ -1,19 +1,13 @@
 package cli
 
 import (
-	"errors"
-	"os"
-
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"mintage.dev/mintage/internal/drift"
-	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/manifest"
-	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/refs"
 	"mintage.dev/mintage/internal/report"
-	"mintage.dev/mintage/internal/spec"
 )
 
 func (a *app) pinCommand() *cobra.Command {
@@ -42,7 +36,7 @@ leaves out the checksum/ annotations of Pods that use a pinned Secret, which a r
 			}
 			if secrets := drift.Compare(one, two, table, &log); len(secrets) == 0 {
 				log.Infof(report.Place{}, "no value of a Secret differs, so there is nothing to pin")
-			} else if err := manifest.Print(a.stdout, []*yaml.RNode{pinningConfig(secrets)}); err != nil {
+			} else if err := manifest.Print(a.stdout, []*yaml.RNode{drift.PinningConfig(secrets)}); err != nil {
 				return err
 			}
 			return a.finish(&log)
@@ -52,41 +46,9 @@ leaves out the checksum/ annotations of Pods that use a pinned Secret, which a r
 
 // readRender reads a file, a pipe, or for "-" standard input.
 func (a *app) readRender(path string, log *report.Log) []*yaml.RNode {
-	name, stream := stdinName, a.stdin
-	if path != "-" {
-		file, err := os.Open(a.sys.Abs(path))
-		if err != nil {
-			log.Errorf(report.Place{File: path}, "cannot read this render: %v; check the path", errors.Unwrap(err))
-			return nil
-		}
-		defer file.Close()
-		name, stream = path, file
-	}
-	items := manifest.LoadStream(name, stream, log).Items
+	items, name := a.readStream(path, "this render", log)
 	if len(items) == 0 && !log.Failed() {
 		log.Errorf(report.Place{File: name}, "there are no resources; see whether the command that rendered them failed")
 	}
 	return items
-}
-
-func pinningConfig(secrets []drift.Secret) *yaml.RNode {
-	generators := &yaml.Node{Kind: yaml.SequenceNode}
-	for _, secret := range secrets {
-		g, keys := node.Mapping(), &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
-		node.Append(g, "name", node.String(secret.Name))
-		// With the namespace, an import of the live Secret fills this generator's entries.
-		if input.Effective(secret.Namespace) != input.DefaultNamespace {
-			node.Append(g, "namespace", node.String(secret.Namespace))
-		}
-		node.Append(g, "behavior", node.String(spec.BehaviorMerge))
-		for _, key := range secret.Keys {
-			keys.Content = append(keys.Content, node.String(key))
-		}
-		node.Append(g, "pin", keys)
-		generators.Content = append(generators.Content, g)
-	}
-	config := node.FromStringMap(map[string]string{"apiVersion": spec.APIVersion, "kind": spec.KindMintage})
-	node.SetText(config, "pinned", "metadata", "name")
-	node.Append(config, "secretGenerator", generators)
-	return yaml.NewRNode(config)
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"os/signal"
 	"slices"
@@ -45,17 +44,7 @@ func (p *targetPlan) readEarlierOutput(j job.Job, log *report.Log) []*yaml.RNode
 
 // clusterIn reads the file of --against.
 func (a *app) clusterIn(path string, log *report.Log) *review.Source {
-	content, name := a.stdin, stdinName
-	if path != "-" {
-		file, err := os.Open(a.sys.Abs(path))
-		if err != nil {
-			log.Errorf(report.Place{File: path}, "cannot read the file of --against: %v; check the path", errors.Unwrap(err))
-			return nil
-		}
-		defer file.Close()
-		content, name = file, path
-	}
-	items := manifest.LoadStream(name, content, log).Items
+	items, name := a.readStream(path, "the file of --against", log)
 	if len(items) == 0 && !log.Failed() {
 		log.Warnf(report.Place{File: name}, "there are no resources to compare with, so every object counts as new; see whether the command that printed this failed")
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/refs"
@@ -46,30 +47,19 @@ them into a config. Remove any row for an object that the operator writes: it mu
 
 // definitionsIn returns the CustomResourceDefinitions in a file or folder.
 func (a *app) definitionsIn(name string, log *report.Log) (definitions []*crd.Definition) {
-	for _, item := range a.resourcesIn(name, log).Items {
+	var items []*yaml.RNode
+	path := a.sys.Abs(name)
+	if info, err := os.Stat(path); name != "-" && err == nil && info.IsDir() {
+		pkg := manifest.Load(path, path, log)
+		log.Add(pkg.Broken...)
+		items = pkg.Items
+	} else {
+		items, _ = a.readStream(name, "this file", log)
+	}
+	for _, item := range items {
 		if d, ok := crd.Read(item.YNode()); ok {
 			definitions = append(definitions, d)
 		}
 	}
 	return definitions
-}
-
-func (a *app) resourcesIn(name string, log *report.Log) *manifest.Package {
-	if name == "-" {
-		return manifest.LoadStream(stdinName, a.stdin, log)
-	}
-	path := a.sys.Abs(name)
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		pkg := manifest.Load(path, path, log)
-		log.Add(pkg.Broken...)
-		return pkg
-	}
-	// As a stream, a file may have any name, or be a pipe.
-	file, err := os.Open(path)
-	if err != nil {
-		log.Errorf(report.Place{File: name}, "%v", err)
-		return &manifest.Package{}
-	}
-	defer func() { _ = file.Close() }()
-	return manifest.LoadStream(name, file, log)
 }

@@ -5,18 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"mintage.dev/mintage/internal/rollover"
 	"mintage.dev/mintage/internal/store"
 )
-
-// maxValueSize is all that a Secret can hold.
-const maxValueSize = 1 << 20
 
 func (c *storeCLI) setCommand() *cobra.Command {
 	var allowEmpty bool
@@ -93,14 +87,4 @@ func (c *storeCLI) configTokens(ctx context.Context) func(store.ID) []string {
 		}
 		return tokens
 	}
-}
-
-func (a *app) readValue(id store.ID) ([]byte, error) {
-	terminal, ok := a.stdin.(*os.File)
-	if !ok || !a.stdinIsTerminal() {
-		return io.ReadAll(io.LimitReader(a.stdin, maxValueSize+1))
-	}
-	fmt.Fprintf(a.stderr, "Value of %s: ", id)
-	defer fmt.Fprintln(a.stderr)
-	return term.ReadPassword(int(terminal.Fd()))
 }

@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"mintage.dev/mintage/internal/host"
+	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/report"
@@ -63,7 +64,7 @@ func essence(item *yaml.Node) *yaml.Node {
 			node.Delete(doc, "metadata", "annotations", key)
 		}
 	}
-	if values, err := valuesOf(doc); err == nil && node.Text(doc, "kind") == naming.Secret {
+	if values, err := manifest.SecretValues(doc); err == nil && node.Text(doc, "kind") == naming.Secret {
 		data := map[string]string{}
 		for key, value := range values {
 			data[key] = string(value)

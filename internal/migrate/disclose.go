@@ -9,6 +9,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/node"
 )
@@ -44,7 +45,7 @@ func (s *source) checkDisclosure(doc *yaml.Node, isReadable func(text string) bo
 			return fmt.Errorf("its %s is encrypted and stands nowhere else in the repository, and a config would show it"+encryptLess, strings.Join(field, "."))
 		}
 	}
-	if values, _ := valuesOf(doc); slices.ContainsFunc(slices.Collect(maps.Keys(values)), isHidden) {
+	if values, _ := manifest.SecretValues(doc); slices.ContainsFunc(slices.Collect(maps.Keys(values)), isHidden) {
 		return errors.New("it is encrypted as a whole, and a config would show the names of its keys; encrypt it again as YAML, JSON or dotenv")
 	}
 	return nil

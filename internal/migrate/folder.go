@@ -71,7 +71,7 @@ func (p *planner) moveFolder(ctx context.Context, f *folder, sources []*source, 
 	}
 	if m.count > 0 {
 		content, err := editor.content()
-		p.m.Files = append(p.m.Files, File{Path: f.file, Action: Edit, content: content, original: editor.original, mode: m.mode, err: err})
+		p.result.Files = append(p.result.Files, File{Path: f.file, Action: Edit, content: content, original: editor.original, mode: m.mode, err: err})
 	}
 	return m.count > 0
 }
@@ -98,7 +98,7 @@ func (m *folderMove) moveLists(ctx context.Context) error {
 	for _, list := range []struct{ field, kind string }{{configMapList, naming.ConfigMap}, {secretList, naming.Secret}} {
 		for _, entry := range node.Items(config, list.field) {
 			object := report.Resource{Kind: list.kind, Name: node.Text(entry, "name"), Namespace: node.Text(entry, "namespace")}
-			m.m.Moves = append(m.m.Moves, Move{object.String(), m.folder.file, path})
+			m.result.Moves = append(m.result.Moves, Move{object.String(), m.folder.file, path})
 		}
 	}
 	return nil
@@ -107,7 +107,7 @@ func (m *folderMove) moveLists(ctx context.Context) error {
 // try runs a config alone, and returns it with the concessions that it needs.
 func (m *folderMove) try(ctx context.Context, config *yaml.Node, values *Store) (*yaml.Node, error) {
 	run := func(config *yaml.Node) *report.Log {
-		log, group, j := new(report.Log), engine.Group{Stores: &store.Batch{Dry: true}}, m.m.flags
+		log, group, j := new(report.Log), engine.Group{Stores: &store.Batch{Dry: true}}, m.result.flags
 		defer group.Stores.Close()
 		if values != nil {
 			if err := values.create(ctx, j, group.Stores); err != nil {
@@ -142,7 +142,7 @@ type storeGroup struct {
 
 func (m *folderMove) assignStores(ctx context.Context, sources []*source) (groups []*storeGroup) {
 	for _, from := range sources {
-		s, isNew := storeFor(from, m.m.Stores, m.dir)
+		s, isNew := storeFor(from, m.result.Stores, m.dir)
 		config, err := m.try(ctx, withSecrets(newConfig("trial", ""), from), &Store{s.Dir, s.ID, s.Recipients, from.secrets})
 		if err != nil {
 			m.leave(from.path(), err)
@@ -152,7 +152,7 @@ func (m *folderMove) assignStores(ctx context.Context, sources []*source) (group
 			from.secrets[i].entry = entry
 		}
 		if s.secrets = append(s.secrets, from.secrets...); isNew {
-			m.m.Stores = append(m.m.Stores, s)
+			m.result.Stores = append(m.result.Stores, s)
 		}
 		if !slices.ContainsFunc(groups, func(g *storeGroup) bool { return g.store == s }) {
 			groups = append(groups, &storeGroup{store: s})
@@ -189,18 +189,18 @@ func (m *folderMove) moveSecrets(g *storeGroup) {
 			index, isPlaced = at, true
 		}
 		if from.moved = true; from.field == resourcesField && !m.folder.isFlux {
-			m.m.Notes = append(m.m.Notes, Remark{from.path(), "the build printed it encrypted, and will print it opened; " +
+			m.result.Notes = append(m.result.Notes, Remark{from.path(), "the build printed it encrypted, and will print it opened; " +
 				"if Flux deploys it, by a Kustomization that is not in this repository, don't move it"})
 		}
 		for _, s := range from.secrets {
-			m.m.Moves = append(m.m.Moves, Move{s.String(), from.path(), config})
+			m.result.Moves = append(m.result.Moves, Move{s.String(), from.path(), config})
 			if s.hashedWithoutType {
 				m.editor.insert("patches", -1, s.typePatch())
 			}
 		}
 		for _, file := range from.files {
 			if file.HasOtherKeys() {
-				m.m.Notes = append(m.m.Notes, Remark{file.path, "a PGP key or a key service opens it too, and only its age recipients open the store"})
+				m.result.Notes = append(m.result.Notes, Remark{file.path, "a PGP key or a key service opens it too, and only its age recipients open the store"})
 			}
 		}
 	}
@@ -209,7 +209,7 @@ func (m *folderMove) moveSecrets(g *storeGroup) {
 
 // addGenerator adds a config for kustomize to run. It returns its path, and its entry.
 func (m *folderMove) addGenerator(g *storeGroup) (path, entry string) {
-	config := newConfig(m.nextName(), g.store.function(m.m.flags, m.folder.dir))
+	config := newConfig(m.nextName(), g.store.function(m.result.flags, m.folder.dir))
 	setText(config, "storeId", g.store.ID)
 	path = m.addConfig(m.freePath("mintage", ".yaml"), withSecrets(config, g.sources...))
 	return path, filepath.Base(path)
@@ -227,13 +227,13 @@ func (m *folderMove) addSealed(g *storeGroup) (path, entry string) {
 	s := Seal{Config: m.freePath("mintage", ".yaml"), Store: g.store.Dir, Output: m.freePath("sealed", ""), config: config}
 	config.HeadComment = "# Flux deploys " + filepath.Base(s.Output) + "/. After a change, run in this folder:\n# " +
 		s.Command(func(path string) string { return relative(m.folder.dir, path) })
-	m.m.Seals = append(m.m.Seals, s)
+	m.result.Seals = append(m.result.Seals, s)
 	return m.addConfig(s.Config, config), filepath.Base(s.Output)
 }
 
 func (m *folderMove) addConfig(path string, config *yaml.Node) string {
 	content, err := syntax.AppendDocument(nil, config)
-	m.m.Files = append(m.m.Files, File{Path: path, Action: Create, content: content, mode: m.mode, err: err})
+	m.result.Files = append(m.result.Files, File{Path: path, Action: Create, content: content, mode: m.mode, err: err})
 	m.count++
 	return path
 }
@@ -248,8 +248,8 @@ func (m *folderMove) nextName() string {
 func (m *folderMove) freePath(stem, extension string) string {
 	for n := 1; ; n++ {
 		path := filepath.Join(m.folder.dir, numbered(stem, n)+extension)
-		if _, err := os.Lstat(path); err != nil && !slices.ContainsFunc(m.m.Files, func(f File) bool { return f.Path == path }) &&
-			!slices.ContainsFunc(m.m.Seals, func(s Seal) bool { return s.Output == path }) {
+		if _, err := os.Lstat(path); err != nil && !slices.ContainsFunc(m.result.Files, func(f File) bool { return f.Path == path }) &&
+			!slices.ContainsFunc(m.result.Seals, func(s Seal) bool { return s.Output == path }) {
 			return path
 		}
 	}

@@ -71,7 +71,7 @@ func Plan(ctx context.Context, dir string, o Options, log *report.Log) *Migratio
 	p := newPlanner(dir, s, o)
 	defer p.checker.stores.Close()
 	changed := p.moveAll(ctx, s)
-	if len(p.folders) == 0 && len(p.m.Left) == 0 {
+	if len(p.folders) == 0 && len(p.result.Left) == 0 {
 		log.Errorf(at, "there is no kustomization and no SOPS file here; check the path")
 		return nil
 	}
@@ -82,14 +82,14 @@ func Plan(ctx context.Context, dir string, o Options, log *report.Log) *Migratio
 	}
 	for _, f := range s.folders {
 		if changed[f] && p.checker.compare(ctx, f, files, log) {
-			p.m.Checked++
+			p.result.Checked++
 		}
 	}
 	if log.Failed() {
 		log.Errorf(report.Place{}, "nothing was written, since the move would change what is deployed; fix the errors above, or migrate other folders alone")
 		return nil
 	}
-	return p.m
+	return p.result
 }
 
 // planner gathers a migration, folder by folder.
@@ -98,7 +98,7 @@ type planner struct {
 	folders []*folder // under dir
 	opener  *opener
 	checker *checker
-	m       *Migration
+	result  *Migration
 }
 
 func newPlanner(dir string, s *survey, o Options) *planner {
@@ -108,7 +108,7 @@ func newPlanner(dir string, s *survey, o Options) *planner {
 		name: func(path string) string { return Name(sys, path) },
 	}
 	return &planner{
-		dir: dir, opener: files, m: &Migration{flags: o.Flags},
+		dir: dir, opener: files, result: &Migration{flags: o.Flags},
 		folders: slices.DeleteFunc(slices.Clone(s.folders), func(f *folder) bool { return !system.Contains(dir, f.dir) }),
 		checker: &checker{Options: o, opener: files, stores: &store.Batch{Dry: true}, plain: map[string][]byte{}, before: map[*folder]built{}},
 	}
@@ -157,7 +157,7 @@ func (p *planner) moveAll(ctx context.Context, s *survey) map[*folder]bool {
 }
 
 func (p *planner) leave(path string, why error) {
-	p.m.Left = append(p.m.Left, Remark{path, strings.TrimPrefix(why.Error(), p.opener.name(path)+": ")})
+	p.result.Left = append(p.result.Left, Remark{path, strings.TrimPrefix(why.Error(), p.opener.name(path)+": ")})
 }
 
 // account says what becomes of each file that the sources named. A plugin's config
@@ -177,13 +177,13 @@ func (p *planner) account(s *survey, sources []*source) {
 	}
 	for _, from := range sources {
 		if path := from.path(); from.field == generatorsField && !kustomization.IsInline(from.entry) && !needed[path] && system.Contains(p.dir, path) {
-			p.m.remove(path)
+			p.result.remove(path)
 			delete(moved, path)
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(moved)) {
 		if !needed[path] {
-			p.m.Unread = append(p.m.Unread, path)
+			p.result.Unread = append(p.result.Unread, path)
 		}
 	}
 	for _, path := range s.encrypted {
@@ -191,18 +191,18 @@ func (p *planner) account(s *survey, sources []*source) {
 			p.leave(path, errors.New(`no kustomization lists it in a form that can be read, as a resource or in the file of a plugin's config; "mintage store import" can take its values`))
 		}
 	}
-	slices.SortFunc(p.m.Files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortFunc(p.result.Files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
 }
 
 // draft puts the new stores into the checker's batch, and returns the new files
 // as kustomize is to see them.
 func (p *planner) draft(ctx context.Context) (map[string][]byte, error) {
-	sealed, err := p.m.stage(ctx, p.checker.stores)
+	sealed, err := p.result.stage(ctx, p.checker.stores)
 	if err != nil {
 		return nil, err
 	}
 	files := map[string][]byte{}
-	for _, f := range p.m.Files {
+	for _, f := range p.result.Files {
 		files[f.Path] = f.content
 	}
 	for _, update := range sealed {

@@ -1,7 +1,6 @@
 package migrate
 
 import (
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,6 +10,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/spec"
@@ -45,7 +45,7 @@ func secretOf(doc *yaml.Node, fromPlugin bool) (*secret, error) {
 		}
 	}
 	var err error
-	if s.values, err = valuesOf(doc); err != nil {
+	if s.values, err = manifest.SecretValues(doc); err != nil {
 		return nil, fmt.Errorf("%s: %w", s, err)
 	}
 
@@ -102,23 +102,6 @@ func optionsOf(doc *yaml.Node, hashed bool, annotations map[string]string) *yaml
 		node.Append(options, "annotations", node.FromStringMap(annotations))
 	}
 	return options
-}
-
-// valuesOf returns a Secret's values as the API server would store them.
-func valuesOf(doc *yaml.Node) (map[string][]byte, error) {
-	values := map[string][]byte{}
-	for _, field := range []string{"data", "stringData"} {
-		for key, value := range node.Fields(node.Get(doc, field)) {
-			var err error
-			if values[key] = []byte(node.Text(value)); field == "data" {
-				values[key], err = base64.StdEncoding.DecodeString(node.Text(value))
-			}
-			if err != nil || value.Kind != yaml.ScalarNode {
-				return nil, fmt.Errorf("the API server would refuse the value of %s.%s", field, key)
-			}
-		}
-	}
-	return values, nil
 }
 
 func (s *secret) id(key string) store.ID {

@@ -125,7 +125,7 @@ func hiddenEntries(g *spec.Generator, given map[store.ID]store.Given) (ids []sto
 			continue
 		}
 		for _, key := range f.Stores {
-			if !f.HasKey(key) || slices.ContainsFunc(g.Omit, func(omitted spec.Entry) bool { return omitted.Key == key }) {
+			if !f.HasKey(key) || g.Omits(key) {
 				ids = append(ids, entryOf(g, key))
 			}
 		}

@@ -3,7 +3,6 @@ package recovery
 import (
 	"bytes"
 	"cmp"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,6 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"mintage.dev/mintage/generators"
+	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/report"
@@ -55,9 +55,13 @@ func (m Importer) Values(secrets []*yaml.Node, configs []*spec.Config) ([]store.
 	index := map[store.ID]int{}
 	for _, secret := range secrets {
 		id := m.generatorOf(secret, configs)
-		data, err := secretData(secret)
+		if node.Get(secret, "sops") != nil {
+			return nil, fmt.Errorf(`in the Secret %s, the data is sealed, and is not in a file that "sops -d" opens; `+
+				"import the whole file that sops or Mintage wrote", nameOf(secret))
+		}
+		data, err := manifest.SecretValues(secret)
 		if err != nil {
-			return nil, fmt.Errorf("in the Secret %s, %w", nameOf(secret), err)
+			return nil, fmt.Errorf("in the Secret %s, %w; nothing was imported", nameOf(secret), err)
 		}
 		for _, key := range slices.Sorted(maps.Keys(data)) {
 			id.Key = key
@@ -91,29 +95,4 @@ func (m Importer) generatorOf(secret *yaml.Node, configs []*spec.Config) store.I
 func creationOf(secret *yaml.Node) time.Time {
 	created, _ := time.Parse(time.RFC3339, node.Text(secret, "metadata", "creationTimestamp"))
 	return created.UTC()
-}
-
-// secretData reads a Secret as the API server would.
-func secretData(secret *yaml.Node) (map[string][]byte, error) {
-	if node.Get(secret, "sops") != nil {
-		return nil, errors.New(`the data is sealed, and is not in a file that "sops -d" opens; import the whole file that sops or Mintage wrote`)
-	}
-	data := map[string][]byte{}
-	for _, field := range []string{"data", "stringData"} {
-		for key, value := range node.Fields(node.Get(secret, field)) {
-			if err := naming.CheckKey(key); err != nil {
-				// Not quoted: a mistyped "key=value" is all key.
-				return nil, fmt.Errorf("in %s, %w; nothing was imported", field, err)
-			}
-			content, err := []byte(node.Text(value)), error(nil)
-			if field == "data" {
-				content, err = base64.StdEncoding.DecodeString(node.Text(value))
-			}
-			if err != nil || value.Kind != yaml.ScalarNode {
-				return nil, fmt.Errorf("%s.%s is not a value that the API server would take; nothing was imported", field, key)
-			}
-			data[key] = content
-		}
-	}
-	return data, nil
 }

@@ -102,6 +102,11 @@ func (s *Sources) eachRef(visit func(*Ref)) {
 	}
 }
 
+// Omits reports whether the generator leaves a key out of its object.
+func (g *Generator) Omits(key string) bool {
+	return slices.ContainsFunc(g.Omit, func(omitted Entry) bool { return omitted.Key == key })
+}
+
 func (g *Generator) checkKeys(d *decoder) {
 	var outputs, stored []Entry
 	for _, source := range g.All() {

@@ -60,6 +60,13 @@ func (f *files) fail(err error) {
 	}
 }
 
+// failRead is fail for the error of a read.
+func (f *files) failRead(err error) {
+	if err != nil {
+		f.fail(fmt.Errorf("%s can't be read: %w", f.backend, err))
+	}
+}
+
 // isTorn reports whether another run's commit came between the reads so far.
 func (f *files) isTorn() bool { return f.snapshot != nil && f.snapshot.Torn() }
 
@@ -79,7 +86,7 @@ func (f *files) read(name string) []byte {
 	}
 	if _, ok := f.fetched[name]; !ok && f.err == nil {
 		if content, err := f.snapshot.Read(name); err != nil {
-			f.fail(fmt.Errorf("%s can't be read: %w", f.backend, err))
+			f.failRead(err)
 		} else {
 			f.fetched[name] = content
 		}
@@ -91,18 +98,14 @@ func (f *files) has(name string) bool { return f.read(name) != nil }
 
 func (f *files) list(dir string) []string {
 	names, err := f.snapshot.List(dir)
-	if err != nil {
-		f.fail(fmt.Errorf("%s can't be read: %w", f.backend, err))
-	}
+	f.failRead(err)
 	return withChanges(names, dir, f.changes)
 }
 
 // secrets is Snapshot.Secrets.
 func (f *files) secrets() ([]ID, bool) {
 	secrets, known, err := f.snapshot.Secrets()
-	if err != nil {
-		f.fail(fmt.Errorf("%s can't be read: %w", f.backend, err))
-	}
+	f.failRead(err)
 	return secrets, known
 }
 

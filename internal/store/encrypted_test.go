@@ -37,7 +37,7 @@ func TestEncryptLeavesNoTrace(t *testing.T) {
 	first, rotated := f.render(""), f.render("1")
 	pin := digest([]byte("exec:echo hunter2\n"))
 	f.view(func(tx *Tx) error {
-		return errors.Join(tx.SetPin(password, pin), tx.PutSealed("db", "shop", Sealed{[]byte("public"), []byte("the sealing key")}))
+		return errors.Join(tx.CommandPins().Set(password, pin), tx.PutSealed("db", "shop", Sealed{[]byte("public"), []byte("the sealing key")}))
 	})
 	f.write("Secret.found.default.key", "found by hand")
 	f.write(earlierDir+"/Secret.lost.default.key.1", "its record is lost")

@@ -44,7 +44,7 @@ func checkSample(t *testing.T, s *Store) {
 		check(t, errors.Join(getErr, err))
 		equal(t, "drift", [2]bool{urls[0].InputsChanged, urls[0].RecipeChanged}, [2]bool{false, true})
 
-		pin, pinErr := tx.Pin(password)
+		pin, pinErr := tx.CommandPins().Get(password)
 		sealed, _, err := tx.Sealed("db", "shop")
 		equal(t, "pin and sealed", pin+" "+string(sealed.Public)+" "+string(sealed.Private), "0a1b public private")
 		return errors.Join(pinErr, err)

@@ -43,6 +43,9 @@ func (id ID) check() error {
 	return nil
 }
 
+// checkSecret is check for an ID without a Key.
+func (id ID) checkSecret() error { return id.withKey("any").check() }
+
 func isForbidden(r rune) bool {
 	isAlphanumeric := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
 	return !isAlphanumeric && !strings.ContainsRune("-_.", r)

@@ -25,10 +25,11 @@ type sealedRecord struct {
 
 // Sealed returns what PutSealed kept for a Secret, and whether it did.
 func (tx *Tx) Sealed(name, namespace string) (Sealed, bool, error) {
-	file, err := tx.sealedFile(name, namespace)
-	if err != nil {
+	secret := ID{Name: name, Namespace: namespace}
+	if err := cmp.Or(secret.checkSecret(), tx.need()); err != nil {
 		return Sealed{}, false, err
 	}
+	file := sealedFile(secret)
 	r, err := tx.vol.readSealed(file)
 	if r == nil {
 		return Sealed{}, false, err
@@ -49,7 +50,8 @@ func (tx *Tx) PutSealed(name, namespace string, s Sealed) error {
 	if ok && bytes.Equal(old.Public, s.Public) && bytes.Equal(old.Private, s.Private) {
 		return nil
 	}
-	file, err := tx.sealedFile(name, namespace)
+	secret := ID{Name: name, Namespace: namespace}
+	err := cmp.Or(secret.checkSecret(), tx.need())
 	if err != nil {
 		return err
 	}
@@ -62,7 +64,7 @@ func (tx *Tx) PutSealed(name, namespace string, s Sealed) error {
 			return err
 		}
 	}
-	tx.files.write(file, encode(r))
+	tx.files.write(sealedFile(secret), encode(r))
 	return nil
 }
 
@@ -79,14 +81,6 @@ func (v *volume) sealedFiles(secret ID) []string {
 		}
 	}
 	return files
-}
-
-func (tx *Tx) sealedFile(name, namespace string) (string, error) {
-	id := ID{Name: name, Namespace: namespace}
-	if err := id.withKey("sealed").check(); err != nil {
-		return "", err
-	}
-	return sealedFile(id), tx.need()
 }
 
 func (v *volume) readSealed(file string) (*sealedRecord, error) {

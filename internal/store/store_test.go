@@ -165,7 +165,7 @@ func TestKeysThatLookLikeOtherFiles(t *testing.T) {
 	}
 	before := f.files()
 	equal(t, "hidden from Git", strings.Contains(before[ignoreFile], "\n/Secret.db.shop.other.sha\n"), f.server == nil)
-	wantError(t, run(At(f.Options), func(tx *Tx) error { return tx.SetPin(password.withKey("other"), "ab") }), "would share")
+	wantError(t, run(At(f.Options), func(tx *Tx) error { return tx.CommandPins().Set(password.withKey("other"), "ab") }), "would share")
 	f = f.encrypted()
 	for _, id := range ids {
 		equal(t, id.Key, f.get(id), before[valueFile(id)])
@@ -183,7 +183,7 @@ func TestLongNames(t *testing.T) {
 	first := map[ID]string{}
 	for _, id := range ids {
 		first[id] = f.get(id)
-		f.view(func(tx *Tx) error { return tx.SetPin(id, "ab") })
+		f.view(func(tx *Tx) error { return tx.CommandPins().Set(id, "ab") })
 		f.command((*Editor).Rotate, id)
 	}
 	check(t, f.mint(ids...))
@@ -191,7 +191,7 @@ func TestLongNames(t *testing.T) {
 	for _, id := range ids {
 		equal(t, "previous", f.read((*Tx).Previous, id), first[id])
 		f.view(func(tx *Tx) error {
-			pin, err := tx.Pin(id)
+			pin, err := tx.CommandPins().Get(id)
 			equal(t, "pin", pin, "ab")
 			return err
 		})
@@ -214,10 +214,10 @@ func TestNothingLeadsOutOfTheStore(t *testing.T) {
 func TestPinsAreLok8s(t *testing.T) {
 	f := newFixture(t)
 	id := ID{Name: "job", Key: "KEY"}
-	f.view(func(tx *Tx) error { return tx.SetPin(id, "0a1b") })
+	f.view(func(tx *Tx) error { return tx.CommandPins().Set(id, "0a1b") })
 	equal(t, "pin", f.files()["Secret.job..KEY.sha"], "0a1b\n")
 	f.view(func(tx *Tx) error {
-		pin, err := tx.Pin(id.Normal())
+		pin, err := tx.CommandPins().Get(id.Normal())
 		equal(t, "pin under the other spelling", pin, "0a1b")
 		return err
 	})

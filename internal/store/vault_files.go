@@ -135,7 +135,7 @@ func (f *vaultFiles) Secrets() (secrets []ID, known bool, err error) {
 	paths, err := publicPaths(f.ctx, f.view)
 	for _, path := range paths {
 		namespace, name, _ := strings.Cut(path, "/")
-		if secret := (ID{Name: name, Namespace: namespace}); secret.withKey("any").check() == nil && publicPath(secret) != "" {
+		if secret := (ID{Name: name, Namespace: namespace}); secret.checkSecret() == nil && publicPath(secret) != "" {
 			secrets = append(secrets, secret)
 		}
 	}

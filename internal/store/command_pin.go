@@ -5,13 +5,19 @@ import (
 	"strings"
 )
 
-// A pin is the digest of the command that made a value. In an encrypted store
-// it is encrypted too, since a command may spell out its output.
+// CommandPins are the digests of the commands that made values, which lok8s calls pins.
+// They have nothing to do with the source "pin". In an encrypted store they are
+// encrypted too, since a command may spell out its output.
+type CommandPins struct{ tx *Tx }
 
-// Pin returns the hex digest in an entry's pin, or "" if it has none. The
+// CommandPins returns those of the Tx's store.
+func (tx *Tx) CommandPins() CommandPins { return CommandPins{tx} }
+
+// Get returns the hex digest in an entry's pin, or "" if it has none. The
 // namespace is as the config writes it.
-func (tx *Tx) Pin(id ID) (string, error) {
-	name, err := tx.findPin(id)
+func (p CommandPins) Get(id ID) (string, error) {
+	tx := p.tx
+	name, err := p.find(id)
 	if err != nil || !tx.files.has(name) {
 		return "", err
 	}
@@ -23,10 +29,11 @@ func (tx *Tx) Pin(id ID) (string, error) {
 	return pin, err
 }
 
-// SetPin writes an entry's pin, unless it is already so.
-func (tx *Tx) SetPin(id ID, pin string) error {
-	name, err := tx.findPin(id)
-	if old, oldErr := tx.Pin(id); err != nil || oldErr == nil && old == pin {
+// Set writes an entry's pin, unless it is already so.
+func (p CommandPins) Set(id ID, pin string) error {
+	tx := p.tx
+	name, err := p.find(id)
+	if old, oldErr := p.Get(id); err != nil || oldErr == nil && old == pin {
 		return err
 	}
 	if err := tx.mayWrite("the pin of " + id.String()); err != nil {
@@ -39,8 +46,9 @@ func (tx *Tx) SetPin(id ID, pin string) error {
 	return err
 }
 
-// findPin returns the file of an entry's pin, or the file for a new one.
-func (tx *Tx) findPin(id ID) (string, error) {
+// find returns the file of an entry's pin, or the file for a new one.
+func (p CommandPins) find(id ID) (string, error) {
+	tx := p.tx
 	if _, err := tx.entry(id); err != nil {
 		return "", err
 	}
