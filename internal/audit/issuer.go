@@ -19,7 +19,8 @@ func (e *entry) whyIssuerCannotRenew(ed *store.Editor, sys system.System) (strin
 	if !ok || c.CA || i < 0 {
 		return "", nil
 	}
-	name, end := "its CA", time.Time{}
+	var end time.Time
+	name := "its CA"
 	if c.CARef != nil {
 		var err error
 		if end, err = endOfStoredCA(ed, *c.CARef); err != nil {

@@ -43,7 +43,7 @@ func render(ctx context.Context, j job.Job, earlier parts, log *report.Log) *Pla
 	memory := earlier.nextMemory()
 
 	// A store that can't keep a change has no lock to spare, and fails a plan as it fails mint.
-	isPreview := j.Preview && !(readOnly && j.ForetellsMint())
+	isPreview := j.Preview && (!readOnly || !j.ForetellsMint())
 
 	// These stages edit no resource, since they run again if they must store something.
 	var values build.Values
