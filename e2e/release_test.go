@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"mintage.dev/mintage/e2e/page"
 	"mintage.dev/mintage/internal/testenv"
 )
 
@@ -92,16 +93,16 @@ func releaseClone(t *testing.T) *testenv.Workspace {
 }
 
 // doTutorial follows the page with only the programs in a folder, kubectl and the system's own.
-func doTutorial(t *testing.T, page, programs string) {
+func doTutorial(t *testing.T, tutorial, programs string) {
 	t.Helper()
-	blocks, err := shellBlocks(page)
+	blocks, err := page.Blocks(tutorial)
 	if err != nil || len(blocks) == 0 {
 		t.Fatalf("the tutorial has %d blocks: %v", len(blocks), err)
 	}
 	w := testenv.NewWorkspace(t)
 	w.UseCluster()
 	w = w.WithEnv("PATH=" + programs + ":" + filepath.Dir(testenv.Tool(t, "kubectl")) + ":/usr/bin:/bin")
-	if err := runBlocks(t, w, blocks); err != nil {
+	if err := page.Run(t, w, blocks); err != nil {
 		t.Errorf("docs/tutorial.md:%v", err)
 	}
 }

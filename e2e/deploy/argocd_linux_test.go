@@ -2,11 +2,13 @@ package deploy
 
 import (
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"mintage.dev/mintage/e2e/page"
 	"mintage.dev/mintage/internal/testenv"
 )
 
@@ -31,7 +33,7 @@ const argoSettings = `apiVersion: v1
 kind: ConfigMap
 metadata: {name: argocd-cm, namespace: argocd, labels: {app.kubernetes.io/part-of: argocd}}
 data:
-  resource.inclusions: "[{apiGroups: ['', apps, batch, bitnami.com], kinds: [ConfigMap, Secret, Deployment, Job, SealedSecret]}]"
+  resource.inclusions: "[{apiGroups: ['', apps, batch, bitnami.com], kinds: [Namespace, ConfigMap, Secret, Deployment, Job, SealedSecret]}]"
 ---
 apiVersion: v1
 kind: Secret
@@ -41,7 +43,7 @@ stringData: {server.secretkey: for-this-test}
 apiVersion: argoproj.io/v1alpha1
 kind: AppProject
 metadata: {name: default, namespace: argocd}
-spec: {sourceRepos: ["*"], destinations: [{server: "*", namespace: "*"}]}
+spec: {sourceRepos: ["*"], destinations: [{server: "*", namespace: "*"}], clusterResourceWhitelist: [{group: "*", kind: "*"}]}
 `
 
 func needArgo(t *testing.T) {
@@ -76,9 +78,37 @@ func startArgo(t *testing.T) argo {
 	a.serve(as("cmp-server").WithEnv("MINTAGE_IN_IMAGE=1", "MINTAGE_AGE_KEY_FILE="+a.Home+"/key"), "argocd", "--config-dir-path", state)
 	a.serve(as("repo-server"), "argocd", "--address", "127.0.0.1", "--metrics-address", "127.0.0.1", "--redis", "127.0.0.1:6379", "--disable-tls")
 	a.await("mintage.sock", func() string { return w.Run("ls") })
+	a.await("listening", func() string {
+		conn, err := net.Dial("tcp", "127.0.0.1:8081")
+		if err != nil {
+			return err.Error()
+		}
+		_ = conn.Close()
+		return "listening"
+	})
 	a.serve(as("application-controller"), "argocd", "-n", "argocd", "--kubeconfig", a.kubeconfig(),
 		"--redis", "127.0.0.1:6379", "--repo-server", "127.0.0.1:8081", "--repo-server-plaintext")
 	return a
+}
+
+// followGuide runs the guide's start and one of its recipes, and checks the password that arrives.
+func (a argo) followGuide(recipe string) {
+	a.t.Helper()
+	var blocks []page.Block
+	for _, block := range a.blocksOf("argo-cd.md") {
+		if block.Section == "Start" || block.Section == recipe {
+			blocks = append(blocks, block)
+		}
+		if block.Section == recipe && strings.Contains(block.Script, "mintage-identity") { // a kubelet would mount it
+			blocks = append(blocks, page.Block{Script: "kubectl get secret -n argocd mintage-identity -o jsonpath={.data.key} | base64 -d > ~/key"})
+		}
+	}
+	reader := a.reader()
+	a.follow(reader, blocks)
+	stored := reader.In("shop").Run("mintage", "store", "get", "db", "PASSWORD", "--root", "src", "--identity", a.Home+"/team.key")
+	secret := a.field("deployment/web", "{..secretRef.name}", "-n", "shop")
+	a.await(stored, func() string { return a.passwordIn(secret, "-n", "shop") })
+	a.Run("kubectl", "delete", "-n", "argocd", "application", "shop")
 }
 
 // deploy commits the repository, and points an Application at a folder of that commit.
@@ -99,16 +129,11 @@ spec:
 	return commit
 }
 
-// awaitStatus asks for a refresh whenever a server was not up yet.
 func (a argo) awaitStatus(app, text string) string {
 	a.t.Helper()
 	return a.await(text, func() string {
-		status := a.field("application/"+app, "{.status.sync.revision} {.status.sync.status} {.status.health.status} "+
+		return a.field("application/"+app, "{.status.sync.revision} {.status.sync.status} {.status.health.status} "+
 			"{.status.operationState.phase} {.status.operationState.message} {.status.conditions[*].message}", "-n", "argocd")
-		if strings.Contains(status, "connection refused") {
-			a.Run("kubectl", "annotate", "-n", "argocd", "application", app, "--overwrite", "argocd.argoproj.io/refresh=hard")
-		}
-		return status
 	})
 }
 
@@ -135,9 +160,10 @@ func TestArgoCDRunsThePlugin(t *testing.T) {
 	needArgo(t)
 	testenv.Isolated(t, func() {
 		a := startArgo(t)
-		a.Run("age-keygen", "-o", a.Home+"/key")
+		a.followGuide("Run the plugin")
+
 		developer := a.WithEnv("MINTAGE_AGE_KEY_FILE=" + a.Home + "/key")
-		for _, folder := range []string{"shop", "prod"} {
+		for _, folder := range []string{"app", "prod"} {
 			developer.Run("mintage", "store", "init", "--root", folder)
 			developer.Run("mintage", "store", "encrypt", "--root", folder, "--recipient", strings.TrimSpace(a.Run("age-keygen", "-y", a.Home+"/key")))
 		}
@@ -152,23 +178,23 @@ func TestArgoCDRunsThePlugin(t *testing.T) {
 		developer.Run("mintage", "mint", "-k", "prod", "--yes")
 		overlay := a.deploy("prod", byPlugin)
 
-		a.Write("shop/mintage.yaml", config)
-		a.Write("shop/hook.yaml", preSyncJob)
-		a.Write("shop/web.yaml", workload("web", "db")+workload("api, namespace: "+a.namespace, "db"))
-		a.deploy("shop", byPlugin)
-		a.mentions(a.awaitStatus("shop", "would have to be minted"), "mintage mint shop")
+		a.Write("app/mintage.yaml", config)
+		a.Write("app/hook.yaml", preSyncJob)
+		a.Write("app/web.yaml", workload("web", "db")+workload("api, namespace: "+a.namespace, "db"))
+		a.deploy("app", byPlugin)
+		a.mentions(a.awaitStatus("app", "would have to be minted"), "mintage mint app")
 
 		deploy := func() (secret string) {
-			developer.Run("mintage", "mint", "shop", "-n", a.namespace, "--yes")
-			commit := a.deploy("shop", byPlugin)
-			a.want("the hook's password", a.finishHook(), stored("shop"))
-			a.awaitSync("shop", commit)
+			developer.Run("mintage", "mint", "app", "-n", a.namespace, "--yes")
+			commit := a.deploy("app", byPlugin)
+			a.want("the hook's password", a.finishHook(), stored("app"))
+			a.awaitSync("app", commit)
 			secret = a.secretOf("deployment/web")
-			a.want("the workload's password", a.passwordIn(secret), stored("shop"))
+			a.want("the workload's password", a.passwordIn(secret), stored("app"))
 			return secret
 		}
-		first, password := deploy(), stored("shop")
-		a.Write("shop/mintage.yaml", config+rotation)
+		first, password := deploy(), stored("app")
+		a.Write("app/mintage.yaml", config+rotation)
 		if deploy() == first {
 			t.Error("the rotation kept the name")
 		}
@@ -180,8 +206,8 @@ func TestArgoCDRunsThePlugin(t *testing.T) {
 		a.want("the overlay's password", a.passwordIn(secret), stored("prod"))
 
 		// Prune=false doesn't hold against deleting the application.
-		a.Run("kubectl", "patch", "-n", "argocd", "application", "shop", "--type=merge", "-p", `{"metadata": {"finalizers": ["resources-finalizer.argocd.argoproj.io"]}}`)
-		a.Run("kubectl", "delete", "-n", "argocd", "application", "shop", "--timeout=3m")
+		a.Run("kubectl", "patch", "-n", "argocd", "application", "app", "--type=merge", "-p", `{"metadata": {"finalizers": ["resources-finalizer.argocd.argoproj.io"]}}`)
+		a.Run("kubectl", "delete", "-n", "argocd", "application", "app", "--timeout=3m")
 		a.want("the old generation after deleting the application", a.passwordIn(first), "")
 	})
 }

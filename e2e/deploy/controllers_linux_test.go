@@ -3,18 +3,16 @@
 package deploy
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"syscall"
 	"testing"
 
+	"mintage.dev/mintage/e2e/page"
 	"mintage.dev/mintage/internal/testenv"
 )
 
@@ -27,21 +25,38 @@ func controller(t *testing.T, name string) string {
 	return path
 }
 
-// blocksOf returns the code blocks in one language of a page of the manual.
-func (s *site) blocksOf(page, language string) (blocks []string) {
-	markdown := s.Read(filepath.Join(testenv.Root(s.t), "docs", page))
-	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(markdown, -1) {
-		blocks = append(blocks, match[1])
-	}
-	return blocks
-}
+// sourceController stands in for Flux's: whenever the GitRepository changes, it
+// puts the remote's archive into the served folder, and says so in the status.
+const sourceController = `
+kubectl get gitrepositories -n flux-system --watch \
+  -o jsonpath='{.metadata.generation} {.metadata.annotations.reconcile\.fluxcd\.io/requestedAt}{"\n"}' |
+while read -r generation request; do
+  commit=$(git -C "$REMOTE" rev-parse main)
+  git -C "$REMOTE" archive -o "$SERVED/$commit.tar.gz" main
+  kubectl patch gitrepository shop -n flux-system --subresource=status --type=merge -p "status:
+    observedGeneration: $generation
+    lastHandledReconcileAt: '$request'
+    conditions: [{type: Ready, status: 'True', reason: Succeeded, message: stored, observedGeneration: $generation, lastTransitionTime: '2026-01-01T00:00:00Z'}]
+    artifact:
+      url: $SERVER/$commit.tar.gz
+      path: $commit.tar.gz
+      revision: main@sha1:$commit
+      digest: sha256:$(sha256sum <"$SERVED/$commit.tar.gz" | cut -d' ' -f1)
+      lastUpdateTime: '2026-01-01T00:00:00Z'"
+done &
+`
 
-// The test runs the guide's own commands. It stands in for source-controller, by
-// serving the repository's archive and saying so in the GitRepository's status.
+// storedPasswordArrived checks the Secret that the HelmRelease names.
+const storedPasswordArrived = `
+secret=$(kubectl get helmrelease shop -n shop -o jsonpath='{.spec.valuesFrom[0].name}')
+kubectl get secret "$secret" -n shop -o jsonpath='{.data.PASSWORD}' | base64 -d > ~/deployed
+mintage store get db PASSWORD --root src | cmp - ~/deployed
+`
+
 func TestFluxDeploysTheRecipe(t *testing.T) {
 	t.Parallel()
 	program := controller(t, "kustomize-controller")
-	testenv.NewWorkspace(t).Need("mintage", "flux", "sops", "age-keygen", "kube-apiserver")
+	testenv.NewWorkspace(t).Need("mintage", "flux", "age-keygen", "kube-apiserver")
 	testenv.Isolated(t, func() {
 		s := newSite(t)
 		s.useCluster()
@@ -52,40 +67,19 @@ func TestFluxDeploysTheRecipe(t *testing.T) {
 		}
 		s.Run("kubectl", "wait", "--for=condition=Established", "crd", "--all")
 		s.Run("kubectl", "create", "namespace", "flux-system")
-		s.Run("kubectl", "create", "namespace", "shop")
-		s.Run("kubectl", "config", "set-context", "--current", "--namespace", "shop")
-
-		steps := s.blocksOf("flux.md", "sh")
-		s.Run("bash", "-euo", "pipefail", "-c", steps[0]+steps[1])
-		s.Run("kubectl", "create", "secret", "generic", "sops-age", "-n", "flux-system", "--from-file=age.agekey="+s.Home+"/flux.key")
-		s.apply(`{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, metadata: {name: flux-system, namespace: flux-system}, spec: {interval: 1h, url: "https://git.test/shop"}}`)
-		s.apply(s.blocksOf("flux.md", "yaml")[0])
+		s.serve(s.WithEnv("RUNTIME_NAMESPACE=flux-system"), program, "--metrics-addr=127.0.0.1:8080", "--health-addr=127.0.0.1:9440")
 		archives := httptest.NewServer(http.FileServer(http.Dir(s.Dir)))
 		defer archives.Close()
-		s.serve(s.WithEnv("RUNTIME_NAMESPACE=flux-system"), program, "--metrics-addr=127.0.0.1:8080", "--health-addr=127.0.0.1:9440")
 
-		repo := s.In("shop")
-		sync := func() (secret string) {
-			s.Run("tar", "-czf", "repo.tar.gz", "-C", "shop", ".")
-			digest := fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(s.Read("repo.tar.gz"))))
-			s.Run("kubectl", "patch", "-n", "flux-system", "gitrepository", "flux-system", "--subresource=status", "--type=merge", "-p", fmt.Sprintf(
-				`{"status": {"artifact": {"url": "%s/repo.tar.gz", "path": "repo.tar.gz", "revision": "main@%s", "digest": "%[2]s", "lastUpdateTime": "2026-01-01T00:00:00Z"}}}`,
-				archives.URL, digest))
-			s.await("Applied revision: main@"+digest, func() string { return s.field("kustomization/shop", "{..message}", "-n", "flux-system") })
-
-			secret = s.field("helmrelease/shop", "{.spec.valuesFrom[0].name}")
-			s.mentions(secret, "db-")
-			stored := repo.WithEnv("MINTAGE_AGE_KEY_FILE="+s.Home+"/flux.key").Run("mintage", "store", "get", "db", "PASSWORD", "--root", "src")
-			s.want("the password", s.passwordIn(secret), stored)
-			return secret
+		const repo = "https://git.test/shop" // Flux takes no file URL
+		s.Run("git", "config", "--global", "url."+s.remote()+".insteadOf", repo)
+		blocks := []page.Block{{Script: sourceController}}
+		for _, block := range s.blocksOf("flux.md") {
+			if blocks = append(blocks, block); block.NeedsDeployer {
+				blocks = append(blocks, page.Block{Line: block.Line, Script: storedPasswordArrived})
+			}
 		}
-		first := sync()
-		password := s.passwordIn(first)
-		repo.WithEnv("MINTAGE_AGE_KEY_FILE="+s.Home+"/flux.key").Run("bash", "-euo", "pipefail", "-c", steps[2])
-		if sync() == first {
-			t.Error("the rotation kept the name")
-		}
-		s.want("the old generation's password", s.passwordIn(first), password)
+		s.follow(s.reader().WithEnv("REPO="+repo, "REMOTE="+s.remote(), "SERVED="+s.Dir, "SERVER="+archives.URL), blocks)
 	})
 }
 
@@ -116,32 +110,49 @@ spec:
   versions: [{name: v1alpha1, served: true, storage: true, subresources: {status: {}}, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]
 `
 
+// serveSealedSecrets runs the controller behind its usual Service, through which kubeseal asks
+// for the certificate. A Pod can't have a loopback address, so this isolated network gets another.
+func (s *site) serveSealedSecrets(program string) {
+	const address = "192.0.2.1"
+	s.Run("ip", "address", "add", address, "dev", "lo")
+	s.serve(s.inCluster(), program, "--key-size=2048", "--listen-addr="+address+":8090", "--listen-metrics-addr=127.0.0.1:8091")
+	system := func(args ...string) { s.Run("kubectl", append(args, "-n", "kube-system")...) }
+	system("wait", "--for=create", "serviceaccount/default")
+	system("run", "sealed-secrets-controller", "--image=none", "--port=8090", "--expose")
+	system("patch", "pod/sealed-secrets-controller", "--subresource=status", "-p",
+		`{"status": {"podIP": "`+address+`", "podIPs": [{"ip": "`+address+`"}], "conditions": [{"type": "Ready", "status": "True"}]}}`)
+	s.await("CERTIFICATE", func() string {
+		answer := s.Try("kubeseal", "--fetch-cert")
+		return answer.Stdout + answer.Stderr
+	})
+}
+
 func TestArgoCDDeploysCommittedSealedSecrets(t *testing.T) {
 	program := controller(t, "sealed-secrets-controller")
 	needArgo(t)
+	testenv.NewWorkspace(t).Need("kubeseal", "ip")
 	testenv.Isolated(t, func() {
 		a := startArgo(t)
 		a.apply(sealedSecretCRD)
 		a.Run("kubectl", "wait", "--for=condition=Established", "crd", "--all")
-		a.serve(a.inCluster(), program, "--key-size=2048", "--listen-addr=127.0.0.1:8090", "--listen-metrics-addr=127.0.0.1:8091")
-		a.Write("src/cert.pem", a.await("CERTIFICATE", func() string {
-			return a.field("secrets", `{range .items[*]}{.data.tls\.crt}{end}`, "-n", "kube-system", "-o",
-				`go-template={{range .items}}{{with index .data "tls.crt"}}{{base64decode .}}{{end}}{{end}}`)
-		}))
+		a.serveSealedSecrets(program)
+		a.followGuide("Commit SealedSecrets")
+
+		a.Write("src/cert.pem", a.Run("kubeseal", "--fetch-cert"))
 		a.Run("mintage", "store", "init", "--root", "src")
 		a.Write("src/web.yaml", workload("web", "db"))
 
 		deploy := func(generators string, hasHook bool) (secret string) {
 			a.Write("src/mintage.yaml", generators+"seal: {format: sealed-secrets, cert: cert.pem}\n")
-			a.Run("mintage", "render", "src", "-n", a.namespace, "--strict", "--output-dir", "shop")
-			commit, stored := a.deploy("shop", ""), a.Run("mintage", "store", "get", "db", "PASSWORD", "--root", "src")
+			a.Run("mintage", "render", "src", "-n", a.namespace, "--strict", "--output-dir", "app")
+			commit, stored := a.deploy("app", ""), a.Run("mintage", "store", "get", "db", "PASSWORD", "--root", "src")
 			if hasHook {
 				a.await(stored, func() string {
 					return a.passwordIn(a.await("db-", func() string { return a.secretOf("job/migrate") }))
 				})
 				a.want("the hook's password", a.finishHook(), stored)
 			}
-			a.awaitSync("shop", commit)
+			a.awaitSync("app", commit)
 			secret = a.secretOf("deployment/web")
 			a.await(stored, func() string { return a.passwordIn(secret) })
 			return secret

@@ -35,9 +35,9 @@ func (s *site) field(object, path string, flags ...string) string {
 	return s.Run("kubectl", append([]string{"get", object, "--ignore-not-found", "-o", "jsonpath=" + path}, flags...)...)
 }
 
-func (s *site) passwordIn(secret string) string {
+func (s *site) passwordIn(secret string, flags ...string) string {
 	s.t.Helper()
-	value, _ := base64.StdEncoding.DecodeString(s.field("secret/"+secret, "{.data.PASSWORD}"))
+	value, _ := base64.StdEncoding.DecodeString(s.field("secret/"+secret, "{.data.PASSWORD}", flags...))
 	return string(value)
 }
 

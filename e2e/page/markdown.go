@@ -1,24 +1,28 @@
-package e2e
+// Package page reads the commands of a page of the manual, and runs them as a reader would.
+// e2e/README.md has the rules.
+package page
 
 import (
 	"fmt"
-	"reflect"
 	"regexp"
 	"strings"
-	"testing"
 )
 
-// A shellBlock is a page's sh block, with what the page says it does.
-type shellBlock struct {
-	line   int
-	script string
-	fails  bool
-	output string // the text block right after it
+// A Block is a page's sh block, with what the page says it does.
+type Block struct {
+	Line    int
+	Section string // the heading above it
+	Script  string
+	Fails   bool
+	Output  string // the text block right after it
+	// NeedsDeployer is set if the block needs Argo CD or Flux running, as only e2e/deploy has them.
+	NeedsDeployer bool
 }
 
 // A fence is any fenced block of a page.
 type fence struct {
 	line     int
+	section  string
 	language string
 	body     string
 	// before is the last line that isn't blank, or "" if that closed a fence.
@@ -27,16 +31,17 @@ type fence struct {
 
 const (
 	failsMark  = "<!-- fails -->"
+	deployMark = "<!-- run by e2e/deploy -->"
 	notRunMark = "<!-- not run: "
 )
 
-// shellBlocks returns the blocks of a page that are to be run.
-func shellBlocks(markdown string) ([]shellBlock, error) {
+// Blocks returns the blocks of a page that are to be run.
+func Blocks(markdown string) ([]Block, error) {
 	all, err := fences(markdown)
 	if err != nil {
 		return nil, err
 	}
-	var blocks []shellBlock
+	var blocks []Block
 	for i, f := range all {
 		switch f.language {
 		case "bash", "shell", "zsh", "console":
@@ -45,9 +50,9 @@ func shellBlocks(markdown string) ([]shellBlock, error) {
 			if strings.HasPrefix(f.before, notRunMark) {
 				continue
 			}
-			block := shellBlock{line: f.line, script: f.body, fails: f.before == failsMark}
+			block := Block{Line: f.line, Section: f.section, Script: f.body, Fails: f.before == failsMark, NeedsDeployer: f.before == deployMark}
 			if i+1 < len(all) && all[i+1].language == "text" && all[i+1].before == "" {
-				block.output = all[i+1].body
+				block.Output = all[i+1].body
 			}
 			blocks = append(blocks, block)
 		}
@@ -57,9 +62,9 @@ func shellBlocks(markdown string) ([]shellBlock, error) {
 
 func fences(markdown string) ([]fence, error) {
 	var (
-		all                   []fence
-		open                  *fence
-		before, ticks, indent string
+		all                            []fence
+		open                           *fence
+		section, before, ticks, indent string
 	)
 	for i, line := range strings.Split(markdown, "\n") {
 		text := strings.TrimSpace(line)
@@ -72,7 +77,9 @@ func fences(markdown string) ([]fence, error) {
 			language := strings.TrimLeft(text, "`")
 			ticks = strings.TrimSuffix(text, language)
 			indent, _, _ = strings.Cut(line, "`")
-			open = &fence{line: i + 1, language: strings.TrimSpace(language), before: before}
+			open = &fence{line: i + 1, section: section, language: strings.TrimSpace(language), before: before}
+		case strings.HasPrefix(text, "#"):
+			section, before = strings.TrimLeft(text, "# "), text
 		case text != "":
 			before = text
 		}
@@ -102,57 +109,4 @@ func firstMissingLine(want, output string) string {
 		}
 	}
 	return ""
-}
-
-func TestPageMarkdown(t *testing.T) {
-	page := strings.ReplaceAll(`# Title
-'''sh
-one
-'''
-
-'''text
-its output
-'''
-1. In a list:
-   <!-- fails -->
-   '''sh
-   two
-     more
-   '''
-Prose between.
-'''text
-no output
-'''
-<!-- not run: needs a registry -->
-'''sh
-three
-'''
-`, "'", "`")
-	want := []shellBlock{
-		{line: 2, script: "one\n", output: "its output\n"},
-		{line: 11, script: "two\n  more\n", fails: true},
-	}
-	if got, err := shellBlocks(page); err != nil || !reflect.DeepEqual(got, want) {
-		t.Errorf("got %+v, %v", got, err)
-	}
-	for _, bad := range []string{"```bash\nls\n```\n", "```sh\nls\n"} {
-		if _, err := shellBlocks(bad); err == nil {
-			t.Errorf("no error for %q", bad)
-		}
-	}
-}
-
-func TestPageOutputMatching(t *testing.T) {
-	const output = "NAME     AGE\n  db-5f8h   3s\nlast (1)"
-	for want, missing := range map[string]string{
-		"NAME AGE\n…\ndb-… …s\n\nlast (1)\n": "",
-		"last (1)\nNAME AGE":                 "NAME AGE",
-		"last (1)\nlast (1)":                 "last (1)",
-		"NAME":                               "NAME",
-		"last ...":                           "last ...",
-	} {
-		if got := firstMissingLine(want, output); got != missing {
-			t.Errorf("%q: missing %q, want %q", want, got, missing)
-		}
-	}
 }
