@@ -134,7 +134,7 @@ func (o certOrder) signer() (mint.CA, error) {
 		err = fmt.Errorf("%s has expired, so nobody would accept what it signs; renew it first", o.from.name)
 	case o.CA && !ca.Chain.Allows(o.MaxPathLen+1):
 		err = fmt.Errorf("the certificate of %s allows too few levels of intermediate CAs below it; unless that CA is in this run, give its cert maxPathLen: %d. "+
-			"Then `mintage mint` issues it again for the same key. Deploy that to all who trust it before you use this CA", o.from.name, o.MaxPathLen+1)
+			"Then %s issues it again for the same key. Deploy that to all who trust it before you use this CA", o.from.name, o.MaxPathLen+1, o.t.Store.Hints().Mint())
 	}
 	return ca, err
 }
@@ -180,8 +180,9 @@ func (o certOrder) rootOf(leaf pair) (value, error) {
 		next = []store.ID{idIn(*o.CARef, spec.CACertKey)}
 	}
 	var climbed []value
+	var top store.ID
 	for seen := []store.ID{}; len(next) > 0 && !slices.Contains(seen, next[0].Normal()); {
-		seen = append(seen, next[0].Normal())
+		top, seen = next[0], append(seen, next[0].Normal())
 		ca, path, err := readCA(t, next[0])
 		if err != nil || mint.IsRoot(path[0]) {
 			return ca.madeFrom(climbed...), err
@@ -191,5 +192,6 @@ func (o certOrder) rootOf(leaf pair) (value, error) {
 			return plain(path[len(path)-1:].PEM()).madeFrom(climbed...), nil
 		}
 	}
-	return value{}, fmt.Errorf("includeCA needs the root above %s, and the store doesn't have it; append the root's certificate to that CA's ca.crt with `mintage store set`", o.from.name)
+	return value{}, fmt.Errorf("includeCA needs the root above %s, and the store doesn't have it; "+
+		"append the root's certificate to that CA's own, and store both with %s", o.from.name, t.Store.Hints().Entry("set", top))
 }

@@ -70,7 +70,7 @@ func (t *task) takeDraw(isRotation bool) ([]byte, error) {
 		return nil, fmt.Errorf("%s has no value to take, since the input's Secret lacks that key or leaves it empty; check its spelling", id)
 	case bytes.HasPrefix(drawn, []byte("{{")) && bytes.HasSuffix(drawn, []byte("}}")):
 		return nil, fmt.Errorf(`%s has no value to take, since the input holds the chart's template and not what it draws; `+
-			`pipe "helm template" into "mintage mint -"`, id)
+			`run "helm template RELEASE CHART | mintage mint - --config FILE --yes"`, id)
 	case isRotation:
 		for _, read := range []func(store.ID) (store.Value, error){t.Store.Get, t.Store.Previous} {
 			if old, err := read(id); err == nil && bytes.Equal(old.Bytes, drawn) {

@@ -3,6 +3,7 @@
 package deploy
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -110,17 +111,35 @@ spec:
   versions: [{name: v1alpha1, served: true, storage: true, subresources: {status: {}}, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]
 `
 
+// A Pod without a node gets no Endpoints, so they are written here.
+const sealedSecretsService = `apiVersion: v1
+kind: Pod
+metadata: {name: sealed-secrets-controller, namespace: kube-system}
+spec: {containers: [{name: controller, image: none}]}
+---
+apiVersion: v1
+kind: Service
+metadata: {name: sealed-secrets-controller, namespace: kube-system}
+spec: {ports: [{name: http, port: 8090}]}
+---
+apiVersion: v1
+kind: Endpoints
+metadata: {name: sealed-secrets-controller, namespace: kube-system}
+subsets:
+  - addresses: [{ip: %s, targetRef: {kind: Pod, name: sealed-secrets-controller, namespace: kube-system}}]
+    ports: [{name: http, port: 8090}]
+`
+
 // serveSealedSecrets runs the controller behind its usual Service, through which kubeseal asks
 // for the certificate. A Pod can't have a loopback address, so this isolated network gets another.
 func (s *site) serveSealedSecrets(program string) {
 	const address = "192.0.2.1"
 	s.Run("ip", "address", "add", address, "dev", "lo")
 	s.serve(s.inCluster(), program, "--key-size=2048", "--listen-addr="+address+":8090", "--listen-metrics-addr=127.0.0.1:8091")
-	system := func(args ...string) { s.Run("kubectl", append(args, "-n", "kube-system")...) }
-	system("wait", "--for=create", "serviceaccount/default")
-	system("run", "sealed-secrets-controller", "--image=none", "--port=8090", "--expose")
-	system("patch", "pod/sealed-secrets-controller", "--subresource=status", "-p",
-		`{"status": {"podIP": "`+address+`", "podIPs": [{"ip": "`+address+`"}], "conditions": [{"type": "Ready", "status": "True"}]}}`)
+	s.Run("kubectl", "wait", "-n", "kube-system", "--for=create", "serviceaccount/default")
+	s.apply(fmt.Sprintf(sealedSecretsService, address))
+	s.Run("kubectl", "patch", "-n", "kube-system", "pod/sealed-secrets-controller", "--subresource=status", "-p",
+		fmt.Sprintf(`{"status": {"podIP": %q, "podIPs": [{"ip": %[1]q}]}}`, address))
 	s.await("CERTIFICATE", func() string {
 		answer := s.Try("kubeseal", "--fetch-cert")
 		return answer.Stdout + answer.Stderr

@@ -156,7 +156,7 @@ func readStores(ctx context.Context, entries []*entry, sys system.System, log *r
 			log.Warnf(report.Place{}, "%s", warning)
 		}
 		if len(others) > 0 {
-			log.Infof(report.Place{}, "%s holds %s that no config here declares, such as %s; audit the packages that do, or see \"mintage store prune\"",
+			log.Infof(report.Place{}, "%s holds %s that no config here declares, such as %s; audit the packages that do, or see \"mintage store prune --help\"",
 				name, display.Count(len(others), "more value"), others[0].ID)
 		}
 	}

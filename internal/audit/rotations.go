@@ -87,7 +87,7 @@ func (e *entry) whyKept() string {
 	case slices.ContainsFunc(e.values, func(v value) bool { return v.Outdated }):
 		return "the store has a value for a later rotate token than this config's"
 	case e.Lok8s && e.Store.IsVault():
-		return "lok8s's kind takes no rotate token; use mintage store rotate"
+		return "lok8s's kind takes no rotate token; run " + e.Store.Hints().Entry("rotate", e.values[0].ID)
 	case e.isOnlyEnding():
 		return e.whyNoLaterEnd()
 	}
@@ -102,7 +102,7 @@ func (e *entry) whyManual() string {
 	case pinned:
 		return "it is pinned"
 	case authority:
-		return "it is a CA; use mintage store rotate-ca"
+		return "it is a CA; run " + e.Store.Hints().RotateCA(e.placeOf("").ID)
 	case derived:
 		if !slices.ContainsFunc(e.withInputs(), (*entry).isRotated) {
 			return "it changes only with the values that it is made from"

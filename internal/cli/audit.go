@@ -63,6 +63,9 @@ func auditOf(ctx context.Context, t target, log *report.Log) *audit.Report {
 	}
 	defer plan.Close()
 	found := audit.Of(ctx, plan.Plan, review.Read(sourceOf(plan.Plan, t.job.Namespace)), t.job.Sys, log)
+	if found != nil && len(found.Values) == 0 { // they may say why, as when -k was forgotten
+		log.Add(problems.Problems()...)
+	}
 	if isStrict && log.Has(report.Warning) {
 		log.Errorf(report.Place{}, "warnings fail a strict run; fix what they report, or drop --strict")
 	}

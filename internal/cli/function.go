@@ -51,7 +51,7 @@ func (a *app) runFunction(ctx context.Context, j *job.Job) error {
 	}
 	if list.Bare {
 		if !spec.IsConfig(list.FunctionConfig.YNode()) {
-			log.Errorf(report.Place{File: stdinName}, `this is neither a ResourceList nor a config; use "mintage render -" for plain manifests`)
+			log.Errorf(report.Place{File: stdinName}, `this is neither a ResourceList nor a config; use "mintage render -" for plain manifests; under Helm 3, add --post-renderer-args post-render`)
 			return a.finish(&log)
 		}
 		j.Host, j.FunctionConfig = host.KustomizeGenerator, list.FunctionConfig

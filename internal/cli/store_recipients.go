@@ -46,7 +46,7 @@ and whoever is removed can still open earlier commits, so rotate them afterwards
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, removed []string) error {
 			return c.recode(cmd.Context(), nil, func(ed *store.Editor) (store.Recoded, error) {
-				others, err := without(ed.Recipients(), removed)
+				others, err := recipientsWithout(ed, removed)
 				if err != nil {
 					return store.Recoded{}, err
 				}
@@ -59,12 +59,13 @@ and whoever is removed can still open earlier commits, so rotate them afterwards
 
 func (c *storeCLI) listRecipients(cmd *cobra.Command, _ []string) error {
 	var recipients []string
+	var hints store.Hints
 	err := c.view(cmd.Context(), func(ed *store.Editor) error {
-		recipients = ed.Recipients()
+		recipients, hints = ed.Recipients(), ed.Hints()
 		return nil
 	})
 	if err == nil && len(recipients) == 0 {
-		fmt.Fprintln(c.stderr, `The store is not encrypted; "mintage store encrypt" gives it recipients.`)
+		fmt.Fprintf(c.stderr, "The store is not encrypted; %s gives it a recipient.\n", hints.Command("encrypt", "--recipient", "KEY"))
 	}
 	for _, recipient := range recipients {
 		fmt.Fprintln(c.stdout, recipient)
@@ -72,14 +73,15 @@ func (c *storeCLI) listRecipients(cmd *cobra.Command, _ []string) error {
 	return err
 }
 
-func without(present, removed []string) ([]string, error) {
+func recipientsWithout(ed *store.Editor, removed []string) ([]string, error) {
+	present := ed.Recipients()
 	removed, _, err := keys.ParseRecipients(removed)
 	if err != nil {
 		return nil, err
 	}
 	for _, recipient := range removed {
 		if !slices.Contains(present, recipient) {
-			return nil, fmt.Errorf(`%s is not a recipient, and nothing was changed; "mintage store recipients" lists them`, recipient)
+			return nil, fmt.Errorf("%s is not a recipient, and nothing was changed; %s lists them", recipient, ed.Hints().Command("recipients"))
 		}
 	}
 	if len(removed) == len(present) {

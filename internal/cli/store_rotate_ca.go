@@ -73,7 +73,7 @@ func (c *storeCLI) printStep(step store.Step, result rollover.Result) {
 	for _, id := range result.Unissued {
 		if id.Key == spec.TLSCertKey {
 			c.warn(fmt.Sprintf("no render has issued %s since the step sign, so whatever uses it still has a certificate of the old CA; "+
-				"unless it is unused, undo this with `mintage store restore`, and render and deploy first", id))
+				"unless it is unused, undo this with %s, and render and deploy first", id, result.Undo))
 		}
 	}
 }

@@ -138,6 +138,9 @@ func (t *target) load(j *job.Job, log *report.Log) *manifest.Package {
 		}
 	} else {
 		pkg = manifest.Loader{Store: j.StoreDir()}.Load(j.RootDir(), j.Sys.Abs(t.path), log)
+		if len(pkg.Items)+len(pkg.Kustomizations)+len(t.configs) == 0 && !log.Failed() && !t.isBase && !t.refusesEmpty {
+			log.Infof(report.Place{}, "there is no config or manifest in %s", j.Sys.Abs(t.path))
+		}
 	}
 	if t.inPlace && !j.Preview {
 		pkg.RemoveLeftovers(log)

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -34,6 +35,9 @@ func markUsageErrors(cmd *cobra.Command) {
 		if checkArgs != nil {
 			err = checkArgs(cmd, args)
 		}
+		if err != nil && !errors.As(err, new(usageError)) { // cobra's own words only count the arguments
+			err = fmt.Errorf("%w; write it as: %s", err, cmd.UseLine())
+		}
 		if err == nil {
 			err = cmd.ValidateRequiredFlags()
 		}
@@ -50,7 +54,21 @@ func markUsageErrors(cmd *cobra.Command) {
 	}
 }
 
+var clusterCommands = []string{"check", "controller", "gc", "status"}
+
 func unknownCommand(cmd *cobra.Command, name string) error {
+	if slices.Contains(clusterCommands, name) {
+		return usageErrorf(`unknown command %q; the program kubectl-mintage has it, as "kubectl mintage %[1]s"`, name)
+	}
+	var below []string
+	for _, group := range cmd.Commands() {
+		if sub, _, err := group.Find([]string{name}); err == nil && sub != group {
+			below = append(below, group.Name()+" "+name)
+		}
+	}
+	if len(below) > 0 {
+		return usageErrorf("unknown command %q; did you mean %s?", name, strings.Join(below, " or "))
+	}
 	cmd.SuggestionsMinimumDistance = 2
 	if near := cmd.SuggestionsFor(name); len(near) > 0 {
 		return usageErrorf("unknown command %q; did you mean %s?", name, strings.Join(near, " or "))

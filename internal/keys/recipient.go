@@ -88,13 +88,13 @@ func ParseRecipients(texts []string) (normal []string, recipients []Recipient, e
 	for _, text := range normal {
 		recipient, err := ParseRecipient(text)
 		if err != nil {
-			return nil, nil, errors.New("a recipient is not a public key; give age1…, ssh-ed25519 … or ssh-rsa …")
+			return nil, nil, errors.New(`a recipient is not a public key; give age1…, ssh-ed25519 … or ssh-rsa …, as "age-keygen -y FILE" prints it for a key file`)
 		}
 		recipients = append(recipients, recipient)
 	}
 	if slices.ContainsFunc(recipients, Recipient.isPostQuantum) && slices.ContainsFunc(recipients, Recipient.isClassical) {
 		return nil, nil, errors.New("age doesn't mix post-quantum recipients with others, which would undo their protection; " +
-			`list only one sort, and to switch sorts, replace all recipients in one "mintage store rekey"`)
+			`list only one sort, and to switch sorts, replace all recipients at once with "mintage store rekey --recipient KEY"`)
 	}
 	return normal, recipients, nil
 }

@@ -95,7 +95,7 @@ func readOnlyDocument(r io.Reader) (*yaml.Node, error) {
 	case len(docs) == 0:
 		return nil, errors.New("the input is empty" + advice)
 	case len(docs) > 1:
-		return nil, errors.New("the input has several documents" + advice)
+		return nil, errors.New("the input has several documents" + advice + "; under Helm 3, add --post-renderer-args post-render")
 	case node.Text(docs[0].Root, "kind") == "":
 		return nil, errors.New("the input has no kind" + advice)
 	}

@@ -90,11 +90,11 @@ func (c *checker) compareFinished(ctx context.Context, f *folder, files map[stri
 	}
 	after := c.build(ctx, f, files, true)
 	if err := cmp.Or(before.err, after.err); err != nil {
-		log.Warnf(at, `only "kustomize build" was checked, since "mintage render -k" fails here: %v`, err)
+		log.Warnf(at, `only "kustomize build" was checked, since "mintage render -k DIR" fails here: %v`, err)
 		return
 	}
 	for _, difference := range differences(before.items, after.items) {
-		log.Errorf(at, `under "mintage render -k", which follows references that kustomize leaves, %s; `+
+		log.Errorf(at, `under "mintage render -k DIR", which follows references that kustomize leaves, %s; `+
 			`if that names the generated object, first have kustomize rewrite it too, with a nameReference under configurations`, difference)
 	}
 }

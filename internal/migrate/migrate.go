@@ -188,7 +188,7 @@ func (p *planner) account(s *survey, sources []*source) {
 	}
 	for _, path := range s.encrypted {
 		if system.Contains(p.dir, path) && !moved[path] && !needed[path] {
-			p.leave(path, errors.New(`no kustomization lists it in a form that can be read, as a resource or in the file of a plugin's config; "mintage store import" can take its values`))
+			p.leave(path, errors.New(`no kustomization lists it in a form that can be read, as a resource or in the file of a plugin's config; "mintage store import FILE" can take its values`))
 		}
 	}
 	slices.SortFunc(p.result.Files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"mintage.dev/mintage/internal/manifest"
+	"mintage.dev/mintage/internal/shell"
 	"mintage.dev/mintage/internal/sops"
 	"mintage.dev/mintage/internal/system"
 )
@@ -48,7 +49,7 @@ func (o *opener) decrypt(ctx context.Context, path string, content []byte) (open
 	case file == nil:
 		return opened{}, fmt.Errorf("%s is not encrypted", o.name(path))
 	case len(file.AgeRecipients()) == 0:
-		return opened{}, fmt.Errorf(`%s has no age recipient to encrypt a store to; add one with "sops rotate --add-age"`, o.name(path))
+		return opened{}, fmt.Errorf(`%s has no age recipient to encrypt a store to; add one with "sops rotate --in-place --add-age KEY %s"`, o.name(path), shell.Word(o.name(path)))
 	case file.NeedsSeveralKeys():
 		return opened{}, fmt.Errorf("%s takes several keys together to open, and a store would let any one of them read its values", o.name(path))
 	}

@@ -80,7 +80,7 @@ func (m Importer) open(ctx context.Context, root string, files []importFile, log
 // secretOfPairs makes a Secret of an opened file of keys and values.
 func secretOfPairs(f importFile) (*yaml.Node, error) {
 	var pairs []dotenv.Entry
-	err := errors.New(`an INI file has no keys that a Secret could take; store it whole with "mintage store set"`)
+	err := errors.New(`an INI file has no keys that a Secret could take; store it whole with "mintage store set NAME KEY < FILE"`)
 	if f.encrypted.Format == sops.Dotenv {
 		pairs, err = dotenv.Parse(string(f.content))
 	} else if f.encrypted.Format != sops.INI {

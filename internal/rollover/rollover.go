@@ -29,6 +29,8 @@ type Result struct {
 	store.Outcome
 	// Unissued are the certificates that no run has issued since the step "sign".
 	Unissued []store.ID
+	// Undo is the command that takes the step back.
+	Undo string
 }
 
 // replacement is a request with the store's CAs.
@@ -49,11 +51,11 @@ func Take(ed *store.Editor, request Request) (Result, error) {
 	if r.all, err = readAuthorities(ed); err != nil {
 		return Result{}, err
 	}
-	if err := checkOrder(ca, r.Step); err != nil {
+	if err := r.checkOrder(ca); err != nil {
 		return Result{}, err
 	}
 
-	var result Result
+	result := Result{Undo: r.undo()}
 	switch r.Step {
 	case store.StepTrust:
 		result.Changed, err = r.trust(ca)
@@ -71,12 +73,17 @@ func Take(ed *store.Editor, request Request) (Result, error) {
 	return result, err
 }
 
-func checkOrder(ca authority, step store.Step) error {
-	switch {
+// undo returns the command that takes back the CA's last step.
+func (r replacement) undo() string {
+	return r.ed.Hints().Entry("restore", store.ID{Name: r.CA.Name, Namespace: r.CA.Namespace})
+}
+
+func (r replacement) checkOrder(ca authority) error {
+	switch step := r.Step; {
 	case ca.isBeingReplaced() && ca.leader.Normal() != ca.id.Normal():
 		return fmt.Errorf("%s is being replaced together with the CA %s above it; take the steps for that one", ca, authority{id: ca.leader})
 	case step == store.StepTrust && ca.step == store.StepSign:
-		return fmt.Errorf("the new CA of %s already signs; finish with --step retire, or go back with `mintage store restore`", ca)
+		return fmt.Errorf("the new CA of %s already signs; finish with --step retire, or go back with %s", ca, r.undo())
 	case step == store.StepRetire && ca.step == store.StepTrust:
 		return fmt.Errorf("the old CA of %s still signs, and no step can be skipped; go on with --step sign", ca)
 	case step != store.StepTrust && step != ca.step && !ca.isBeingReplaced():
@@ -93,7 +100,7 @@ func (r replacement) trust(ca authority) ([]store.ID, error) {
 	i := slices.IndexFunc(r.all, func(above authority) bool { return mint.Signed(above.chain[0], ca.chain[0]) && r.hasKey(above) })
 	if i < 0 {
 		return nil, fmt.Errorf("%s is an intermediate CA, and the store has no certificate and key of its issuer; "+
-			"get a new one from that issuer, and put it in with `mintage store set`. Clients that trust the root need no steps", ca)
+			"get a new one from that issuer, and put it in with %s. Clients that trust the root need no steps", ca, r.ed.Hints().Entry("set", ca.id))
 	}
 	above := r.all[i]
 	if above.isBeingReplaced() {
@@ -121,7 +128,7 @@ func (r replacement) stage(ca authority, signer mint.CA, issuer *store.ID) (stag
 		return nil, err
 	}
 	if has := next.Key.Kind.Algorithm; cmp.Or(r.algorithmOf(ca), has) != has {
-		return nil, fmt.Errorf("%s already has a new CA, with an %s key; to drop that, run `mintage store restore`", ca, has)
+		return nil, fmt.Errorf("%s already has a new CA, with an %s key; to drop that, run %s", ca, has, r.undo())
 	}
 	for _, below := range r.below(ca) {
 		more, err := r.stage(below, next, &ca.id)
@@ -189,7 +196,8 @@ func (r replacement) hasKey(ca authority) bool {
 func (r replacement) signer(ca authority) (mint.CA, error) {
 	key, err := r.ed.Get(keyID(ca), false)
 	if errors.Is(err, store.ErrMissing) {
-		return mint.CA{}, fmt.Errorf("the store has no key of %s, so it is someone else's CA; to trust two certificates of it, put both into its ca.crt with `mintage store set`", ca)
+		return mint.CA{}, fmt.Errorf("the store has no key of %s, so it is someone else's CA; to trust two certificates of it, put both into its ca.crt with %s",
+			ca, r.ed.Hints().Entry("set", ca.id))
 	} else if err != nil {
 		return mint.CA{}, err
 	}
@@ -205,7 +213,7 @@ func (r replacement) staged(ca authority) (mint.CA, error) {
 	}
 	chain, err := mint.ParseCerts(cert)
 	if err != nil {
-		return mint.CA{}, fmt.Errorf("the new certificate of %s %w; drop it with `mintage store restore`", ca, err)
+		return mint.CA{}, fmt.Errorf("the new certificate of %s %w; drop it with %s", ca, err, r.undo())
 	}
 	return withKey(ca, chain, key)
 }

@@ -41,7 +41,7 @@ type Command struct {
 func (c Command) Run(ctx context.Context, sys system.System) ([]byte, error) {
 	bash, found := sys.FindProgram("bash")
 	if !found {
-		return nil, errors.New("there is no bash on PATH; install it, or store the value with `mintage store set`")
+		return nil, errors.New("there is no bash on PATH; install it, or store the value with `mintage store set NAME KEY`")
 	}
 	cmd := exec.Command(bash, c.Args...)
 	cmd.Dir, cmd.Env = c.Dir, slices.Concat(sys.Environ, c.Env, []string{system.InCommand + "=1"})

@@ -56,7 +56,7 @@ func (g *Generator) checkRotations(d *decoder) {
 	for _, r := range g.Rotate {
 		switch source := entryOf[r.Key]; {
 		case source == nil && slices.ContainsFunc(g.Supplied, func(s Supplied) bool { return s.Key == r.Key }):
-			d.errorAt(r.At, "nothing can mint a supplied value; remove the token, and give the new value with `mintage store set`")
+			d.errorAt(r.At, "nothing can mint a supplied value; remove the token, and give the new value with `mintage store set NAME KEY`")
 		case len(mintable) == 0:
 			d.errorAt(r.At, "this generator mints nothing; put the token on the generator that mints the key")
 		case source == nil:

@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -67,12 +68,14 @@ func differOnlyInCase(a, b ID) bool {
 	return valueFile(a) != valueFile(b) && strings.EqualFold(valueFile(a), valueFile(b))
 }
 
+var errCollision = errors.New("rename one of them")
+
 func collision(id, other ID) error {
 	how := "would share the file " + valueFile(other)
 	if differOnlyInCase(id, other) {
 		how = "differ only in case, and on some disks " + how
 	}
-	return fmt.Errorf("the entries %s and %s %s; rename one of them", other, id, how)
+	return fmt.Errorf("the entries %s and %s %s; %w", other, id, how, errCollision)
 }
 
 // load returns whichever entry has the file of an ID.

@@ -38,7 +38,7 @@ func (c *catalog) checkDeparted(e *entry) error {
 		return fmt.Errorf("%s was not in the imported Secret; if you have it elsewhere, store it with %s. "+
 			"To make a new one, and to replace all that was made from it, run %s", e.ID, s.Hints().Entry("set", e.ID), s.Hints().Mint())
 	case e.MovedTo == nil:
-		return fmt.Errorf("the value of %s was pruned and then purged; restore the store from Git or a backup, or adopt the live Secret with %s. "+
+		return fmt.Errorf("the value of %s was pruned and then purged; restore the store from Git or a backup, or pipe the live Secret into %s. "+
 			"To start with a new value, run %s", e.ID, s.Hints().Command("import", "-"), s.Hints().Mint())
 	}
 	to := c.destination(e)

@@ -32,7 +32,7 @@ func (ed *Editor) Place() string {
 func (ed *Editor) Init(id string) (err error) {
 	switch {
 	case ed.ID() != "" && id != "" && id != ed.ID():
-		return fmt.Errorf("%s already has the id %q; a store keeps its id, so create another one", ed.vol, ed.ID())
+		return fmt.Errorf("%s already has the id %q; a store keeps its id, so write that one as the config's storeId, or create another store", ed.vol, ed.ID())
 	case ed.ID() != "":
 		return nil
 	case strings.ContainsFunc(id, isForbidden):
@@ -50,7 +50,9 @@ func (ed *Editor) Init(id string) (err error) {
 // if there is one.
 func (ed *Editor) Get(id ID, previous bool) ([]byte, error) {
 	e, err := readable(ed.entries.get(id))
-	if err != nil {
+	if errors.Is(err, errCollision) {
+		return nil, ed.unknown(id)
+	} else if err != nil {
 		return nil, err
 	}
 	g := e.Value
@@ -102,8 +104,13 @@ func (ed *Editor) unknown(id ID) error {
 	hint := ed.Hints().Command("list") + " shows what is"
 	entries, _ := ed.entries.all() // only for the hint
 	for _, e := range entries {
-		if e.Name == id.Name && e.Namespace != id.Normal().Namespace {
+		switch {
+		case e.Name == id.Name && e.Namespace != id.Normal().Namespace:
 			hint = "did you mean -n " + e.Namespace + "?"
+		case e.Name == id.Name && e.Key != id.Key && strings.EqualFold(e.Key, id.Key):
+			return fmt.Errorf("%s is %w; did you mean the key %s?", describe(id), ErrMissing, e.Key)
+		case e.Name == id.Namespace && e.Namespace == id.Name && e.Name != id.Name: // the order in which plans print them
+			hint = "the name comes first, so did you mean " + secretOf(e.ID) + "?"
 		}
 	}
 	return fmt.Errorf("%s is %w; %s", describe(id), ErrMissing, hint)

@@ -61,6 +61,15 @@ func (h Hints) RotateCA(id ID, flags ...string) string {
 // Mint returns the command by which the user can mint what this run may not.
 func (h Hints) Mint() string { return h.store.options.MintHint }
 
+// initCommand returns the command that creates a store which the configs accept.
+func initCommand(place string, o Options) string {
+	words := []string{"mintage", "store", "init", place}
+	if len(o.IDs) > 0 {
+		words = append(words, "--id", o.IDs[0])
+	}
+	return shell.Join(words...)
+}
+
 // withRecipients returns a command that takes recipients, such as rekey.
 func (h Hints) withRecipients(verb string, recipients []string) string {
 	words := []string{verb}

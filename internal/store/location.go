@@ -11,7 +11,6 @@ import (
 	"strings"
 	"syscall"
 
-	"mintage.dev/mintage/internal/shell"
 	"mintage.dev/mintage/internal/store/folder"
 	"mintage.dev/mintage/internal/vault/address"
 )
@@ -146,8 +145,8 @@ func (f *inFolder) accessHint(err error) string {
 func (f *inFolder) missing() error {
 	if f.options.Sys.InImage() {
 		return fmt.Errorf("there is no store at %s; mount one there (--mount type=bind,src=STORE,dst=%[1]s,rw=true with "+
-			"--as-current-user), which \"mintage store init STORE\" creates; where nothing can be mounted, as under "+
-			"kpt fn render, say store: package in the config", f.Dir)
+			"--as-current-user), which \"%s\" creates; where nothing can be mounted, as under "+
+			"kpt fn render, say store: package in the config", f.Dir, initCommand("STORE", f.options))
 	}
 	hint := ""
 	if f.options.Create {
@@ -155,5 +154,5 @@ func (f *inFolder) missing() error {
 	}
 	return fmt.Errorf("there is no store at %s (from %s); if this environment has one, get it and name it with --store or "+
 		"MINTAGE_STORE; to start with new values, run \"%s\"%s",
-		f.Dir, cmp.Or(f.chosenBy, "the default location"), shell.Join("mintage", "store", "init", f.Dir), hint)
+		f.Dir, cmp.Or(f.chosenBy, "the default location"), initCommand(f.Dir, f.options), hint)
 }

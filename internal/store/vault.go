@@ -71,7 +71,7 @@ func (b *inVault) Open(ctx context.Context, _ bool) (Snapshot, error) {
 		return nil, fmt.Errorf("%s can't be read: %w", b, err)
 	case !b.last.Exists() && !b.create:
 		return nil, fmt.Errorf("there is no store at %s (from %s); check the path, VAULT_ADDR and VAULT_NAMESPACE; "+
-			"to create one there, which uses the values that the path already has, run \"mintage store init %[1]s\"", b.name, b.chosenBy)
+			"to create one there, which uses the values that the path already has, run \"%s\"", b.name, b.chosenBy, initCommand(b.name, b.options))
 	}
 	return newVaultFiles(ctx, b.last), nil
 }

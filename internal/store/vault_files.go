@@ -13,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"mintage.dev/mintage/internal/shell"
 	"mintage.dev/mintage/internal/store/folder"
 	"mintage.dev/mintage/internal/store/kv"
 	"mintage.dev/mintage/internal/vault"
@@ -81,7 +82,8 @@ func (f *vaultFiles) Read(name string) ([]byte, error) {
 	case public != nil:
 		id := f.entries[name]
 		return nil, fmt.Errorf("%s is there twice: as the field %s of %s/%s, and in %[3]s/%[5]s; remove the field, "+
-			"and if it has the right value, give that to \"mintage store set\"", id, id.Key, f.view.Root, publicPath(id), ownPath(name))
+			"and if it has the right value, give that to `%s`", id, id.Key, f.view.Root, publicPath(id), ownPath(name),
+			shell.Join("mintage", "store", "set", id.Name, id.Key, "-n", id.Normal().Namespace, "--store", "vault://"+f.view.Root))
 	case ownPath(name) == "":
 		return index.Text(name), nil
 	}

@@ -50,7 +50,7 @@ func (c *Client) Read(ctx context.Context, path string, version int) (Secret, er
 	case err != nil:
 		return Secret{}, err
 	case about.Destroyed:
-		return Secret{}, fmt.Errorf("version %d of %s is %w for good (destroyed); go back to an earlier one with \"vault kv rollback\", "+
+		return Secret{}, fmt.Errorf("version %d of %s is %w for good (destroyed); go back to an earlier one with \"vault kv rollback -version=N %[2]s\", "+
 			"or to start anew run \"vault kv metadata delete %[2]s\"", about.Version, path, ErrDeleted)
 	case !found && about.Version > 0:
 		return Secret{}, fmt.Errorf("%s is soft-%w; bring it back with \"vault kv undelete -versions=%d %[1]s\", "+

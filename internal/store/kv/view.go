@@ -80,7 +80,7 @@ func (t Tree) readHead(ctx context.Context) (h head, err error) {
 
 // Damaged is the error for a secret that only Mintage should write.
 func (t Tree) Damaged(path string) error {
-	return fmt.Errorf("%s/%s is gone or was changed by another program; restore it with \"vault kv rollback\", or from a backup", t.Root, path)
+	return fmt.Errorf("%s/%s is gone or was changed by another program; restore it with \"vault kv rollback -version=N %[1]s/%[2]s\", or from a backup", t.Root, path)
 }
 
 // List returns the names directly under a path, or under "". Those of folders end in a slash.
