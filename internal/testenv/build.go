@@ -38,14 +38,14 @@ var made sync.Map
 // and share one set of compiled packages.
 func makeOnce(t testing.TB, target string) {
 	t.Helper()
-	program, root := Tool(t, "make"), Root(t)
-	build, _ := made.LoadOrStore(target, sync.OnceValue(func() error { return runMake(program, root, target) }))
+	program, root, tools := Tool(t, "make"), Root(t), toolsDir(t)
+	build, _ := made.LoadOrStore(target, sync.OnceValue(func() error { return runMake(program, root, tools, target) }))
 	if err := build.(func() error)(); err != nil {
 		t.Fatal(err)
 	}
 }
 
-func runMake(program, root, target string) error {
+func runMake(program, root, tools, target string) error {
 	if err := dependOnCheckout(root); err != nil {
 		return err
 	}
@@ -60,6 +60,7 @@ func runMake(program, root, target string) error {
 	defer lock.Close()
 
 	cmd := exec.Command(program, "-C", root, target, "ENGINE=podman", "TAG=dev")
+	cmd.Env = append(os.Environ(), "PATH="+tools+string(filepath.ListSeparator)+os.Getenv("PATH"))
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("make %s: %w\n%s", target, err, output)
 	}
