@@ -108,7 +108,7 @@ func TestAnIntermediateIsAddedBelowARootThatAllowsNone(t *testing.T) {
 	s := newSite(t, "secretGenerator:\n  - {name: root, cert: {ca: true, algorithm: ecdsa}}\n  - {name: old, cert: {hosts: [a.test], caRef: root, algorithm: ecdsa}}\n")
 	before := s.deploy("a")
 	s.edit("  - {name: old", "  - {name: sub, cert: {ca: true, caRef: root, algorithm: ecdsa}}\n  - {name: new, cert: {hosts: [a.test], caRef: sub, algorithm: ecdsa}}\n  - {name: old")
-	s.mentions(s.mintage(1, "render"), "allows too few levels", "`mintage mint`")
+	s.mentions(s.mintage(1, "render"), "allows too few levels", "`mintage mint")
 	s.mintage(0, "mint", "--yes")
 	s.changed(before, s.deploy("b", "--strict"), "root/ca.crt")
 	s.mustVerify("b/old/tls.crt", "b/root/ca.crt")

@@ -41,11 +41,11 @@ With a store in Vault it writes rotate tokens into the configs, and leaves the s
 	due := cmd.Flags().Bool("due", false, "also rotate the values that are due")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if !m.yes && !a.stdinIsTerminal() {
-			preview := "plan"
+			preview := "mintage plan"
 			if *due {
-				preview = "audit"
+				preview = "mintage audit"
 			}
-			return usageErrorf("there is no terminal to ask on, so nothing was stored; see what the command %s shows for the same input, and then add --yes", preview)
+			return usageErrorf("there is no terminal to ask on, so nothing was stored; read what %q shows for the same input, and then add --yes", preview)
 		}
 		if !input.OutputsSecrets(m.job) {
 			return fmt.Errorf("%s, so nothing was stored; unset them", withoutSecrets)
