@@ -33,7 +33,7 @@ func FindOnDisk(in *input.Input, sys system.System, log *report.Log) []*Target {
 	}
 	for _, file := range s.unfilled {
 		log.Errorf(report.Place{File: file}, `kustomize shows a generator no resources, so nothing would fill the caBundle that %s asks for here; `+
-			`list a config under "transformers:" too, which may be empty, or build with "mintage render -k"`, naming.AnnotationInjectCA)
+			`list a config under "transformers:" too, which may be empty, or build with "mintage render -k DIR"`, naming.AnnotationInjectCA)
 	}
 	return Find(&input.Input{Package: input.Package{Host: in.Host, Resources: s.found}, Generators: in.Generators}, nil, log)
 }
