@@ -63,7 +63,7 @@ func (s *taskSet) claim(key string, t *task) bool {
 // values returns the generator's keys. Those of a source that failed are there without
 // bytes, so that their absence causes no second error.
 func (s *taskSet) values() []Value {
-	var values []Value
+	values := make([]Value, 0, len(s.tasks))
 	omitted := map[string]bool{}
 	for _, e := range s.Omit {
 		omitted[e.Key] = true

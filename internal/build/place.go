@@ -13,7 +13,7 @@ import (
 // Place gives each object that has no namespace that of its users. wants yields
 // each resource with each address that it refers to.
 func Place(objects []*Object, existing []*input.Existing, wants iter.Seq2[*input.Resource, input.Address], log *report.Log) {
-	free, placed := input.Catalog[*Object]{}, input.Catalog[*input.Identity]{}
+	free, placed := make(input.Catalog[*Object], 2*len(objects)), input.Catalog[*input.Identity]{}
 	for _, o := range objects {
 		switch {
 		case o.Base == nil && o.Namespace == "" && !o.IsLok8s() && !o.HostMerges && o.distribution() == nil:
@@ -32,7 +32,7 @@ func Place(objects []*Object, existing []*input.Existing, wants iter.Seq2[*input
 	}
 
 	// For each object, the namespaces of its users: spelled out, and as written.
-	homes := map[*Object]map[string]string{}
+	homes := make(map[*Object]map[string]string, len(objects))
 	for user, want := range wants {
 		if want.Namespace == input.AnyNamespace || len(placed.Lookup(want)) > 0 {
 			continue

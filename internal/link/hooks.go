@@ -44,7 +44,7 @@ func (r rewriter) objectFor(u *user, o *lineage.Named) *lineage.Named {
 }
 
 func (r rewriter) comesTooLate(o *lineage.Named, u *user) bool {
-	return o.IsGenerated() && o.Fate == lineage.Fresh && len(slotOf(u.Resource, r.Order).early) > 0 && !precedes(o.Item, u.Resource, r.Order)
+	return o.IsGenerated() && o.Fate == lineage.Fresh && len(u.slot(r.Order).early) > 0 && !precedes(o.Item, u.Resource, r.Order)
 }
 
 // schedule sees that each object exists before its users, and adds the hooks' copies
@@ -59,8 +59,8 @@ func (r rewriter) schedule() {
 		}
 		users := r.graph.usersOf[o]
 		hooks := input.Filter(users, func(u *user) bool { return r.comesTooLate(o, u) })
-		inWaves := input.Filter(users, func(u *user) bool { return slotOf(u.Resource, r.Order).inWaves })
-		switch own := slotOf(o.Item, r.Order); {
+		inWaves := input.Filter(users, func(u *user) bool { return u.slot(r.Order).inWaves })
+		switch own := timingOf(o.Item).slot(r.Order); {
 		case len(hooks) > 0 && r.Order == host.ByHelm:
 			// Made a hook under its own name, it would be deleted as having left the release.
 			r.log.Errorf(o.At, "the hook %s runs before %s exists, and it can't be given a copy; remove the fields seal and hashing from the config, "+
@@ -78,15 +78,15 @@ func (r rewriter) schedule() {
 // mayBeHook reports whether a resource is a hook, or a later run may find that it is.
 func (r rewriter) mayBeHook(u *user) bool {
 	if r.Order == host.Undecided {
-		return slotOf(u.Resource, host.ByArgoCDWithHelmHooks).isHook
+		return u.slot(host.ByArgoCDWithHelmHooks).isHook
 	}
-	return slotOf(u.Resource, r.Order).isHook
+	return u.slot(r.Order).isHook
 }
 
 func (r rewriter) firstRank(users []*user) int {
 	ranks := make([]int, len(users))
 	for i, u := range users {
-		ranks[i] = slotOf(u.Resource, r.Order).rank
+		ranks[i] = u.slot(r.Order).rank
 	}
 	return slices.Min(ranks)
 }

@@ -23,11 +23,14 @@ type Index struct {
 type user struct {
 	*input.Resource
 	found refs.Found
-	spots []*spot
+	// isTimed says that it has a hook, a wave or a weight.
+	isTimed bool
+	spots   []*spot
 	// spotAt has the spots by their paths.
 	spotAt map[string]*spot
-	// damagedMemo says that the spots of earlier runs could not be read.
-	damagedMemo bool
+	// hasMemo says that an earlier run has noted its spots, and damagedMemo that
+	// they could not be read.
+	hasMemo, damagedMemo bool
 
 	// uses are its links to generated objects.
 	uses []use
@@ -57,7 +60,7 @@ func NewIndex(resources []*input.Resource, table *refs.Table) *Index {
 }
 
 func newUser(res *input.Resource, table *refs.Table) *user {
-	u := &user{Resource: res}
+	u := &user{Resource: res, isTimed: timingOf(res) != timing{}}
 	if res.IsLive() && !u.skipsReferences() {
 		u.found = table.Find(res.Doc)
 		u.findSpots()

@@ -112,7 +112,7 @@ func (r rewriter) fillSpots(u *user) {
 			s.ref.SetValue(u.Doc, filled.String())
 		}
 	}
-	if !u.skipsReferences() {
+	if u.hasMemo || len(memos) > 0 {
 		u.remember(memos, r.host.WritesBack && !u.Made)
 	}
 }

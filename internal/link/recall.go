@@ -16,7 +16,7 @@ import (
 // user has since removed is forgotten.
 func (u *user) recallSpots() {
 	text := u.Annotation(memoAnnotation)
-	if text == "" {
+	if u.hasMemo = u.Field("metadata", "annotations", memoAnnotation) != nil; text == "" {
 		return
 	}
 	var memos []memo

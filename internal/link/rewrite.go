@@ -7,6 +7,7 @@ import (
 	"mintage.dev/mintage/internal/host"
 	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/lineage"
+	"mintage.dev/mintage/internal/parallel"
 	"mintage.dev/mintage/internal/refs"
 	"mintage.dev/mintage/internal/report"
 )
@@ -65,8 +66,11 @@ func Rewrite(index *Index, resources []*input.Resource, objects []*lineage.Named
 	}
 	for _, u := range graph.users {
 		r.warnOfOutputs(u)
-		r.markRestarts(u)
 	}
+	_ = parallel.Each(len(graph.users), func(i int) error {
+		r.markRestarts(graph.users[i]) // edits only pod templates, and reads only objects
+		return nil
+	})
 	r.warnOfStrays(strays)
 	r.schedule()
 	if h.IsMidBuild {

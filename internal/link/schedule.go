@@ -8,6 +8,7 @@ import (
 
 	"mintage.dev/mintage/internal/host"
 	"mintage.dev/mintage/internal/input"
+	"mintage.dev/mintage/internal/node"
 )
 
 // The annotations by which Argo CD and Helm order resources.
@@ -34,18 +35,34 @@ type slot struct {
 	rank int
 }
 
-func slotOf(res *input.Resource, order host.Order) slot {
+// timing is a resource's annotations that decide its slot.
+type timing struct{ argoHook, argoWave, helmHook, helmWeight string }
+
+func timingOf(res *input.Resource) timing {
+	all := res.Field("metadata", "annotations")
+	return timing{node.Text(all, argoHook), node.Text(all, argoWave), node.Text(all, helmHook), node.Text(all, helmWeight)}
+}
+
+// slot returns the slot of a user. Only that of an object changes during a run.
+func (u *user) slot(order host.Order) slot {
+	if !u.isTimed && !u.HoldsData() {
+		return timing{}.slot(order)
+	}
+	return timingOf(u.Resource).slot(order)
+}
+
+func (t timing) slot(order host.Order) slot {
 	switch order {
 	case host.ByHelm:
-		events := wordsOf(res, helmHook)
+		events := words(t.helmHook)
 		early := input.Filter(events, func(event string) bool { return slices.Contains(helmsEarlyEvents, event) })
-		return slot{isHook: len(events) > 0, early: early, rank: numberOf(res.Annotation(helmWeight))}
+		return slot{isHook: len(events) > 0, early: early, rank: numberOf(t.helmWeight)}
 	case host.ByArgoCD, host.ByArgoCDWithHelmHooks:
-		phases := wordsOf(res, argoHook)
-		s := slot{isHook: len(phases) > 0, rank: numberOf(res.Annotation(argoWave))}
+		phases := words(t.argoHook)
+		s := slot{isHook: len(phases) > 0, rank: numberOf(t.argoWave)}
 		if order == host.ByArgoCDWithHelmHooks {
-			events := wordsOf(res, helmHook)
-			s.rank = numberOf(cmp.Or(res.Annotation(argoWave), res.Annotation(helmWeight)))
+			events := words(t.helmHook)
+			s.rank = numberOf(cmp.Or(t.argoWave, t.helmWeight))
 			if !s.isHook && (slices.Contains(events, "pre-install") || slices.Contains(events, "pre-upgrade")) {
 				phases = []string{preSync}
 			}
@@ -62,7 +79,7 @@ func slotOf(res *input.Resource, order host.Order) slot {
 
 // precedes reports whether an object is there at each early event of a hook.
 func precedes(object, hook *input.Resource, order host.Order) bool {
-	o, h := slotOf(object, order), slotOf(hook, order)
+	o, h := timingOf(object).slot(order), timingOf(hook).slot(order)
 	if slices.ContainsFunc(h.early, func(event string) bool { return !slices.Contains(o.early, event) }) {
 		return false
 	}
@@ -85,9 +102,7 @@ func makeEarly(object *input.Resource, rank int, order host.Order) {
 	object.SetAnnotation(argoWave, strconv.Itoa(rank))
 }
 
-func wordsOf(res *input.Resource, key string) []string {
-	return strings.Fields(strings.ReplaceAll(res.Annotation(key), ",", " "))
-}
+func words(list string) []string { return strings.Fields(strings.ReplaceAll(list, ",", " ")) }
 
 // numberOf reads a wave or weight. Both tools take anything but a number for 0.
 func numberOf(text string) int {

@@ -47,7 +47,7 @@ func (g *Generator) Canonical() []byte {
 // returns the generators of a Secret, in the order in which they apply.
 func (g *Generator) Borrowed(generatorsOf func(Ref) []*Generator) (said [][]byte) {
 	for _, r := range sourceTable() {
-		for _, source := range slices.SortedFunc(slices.Values(r.entries(&g.Sources)), compareSources) {
+		for _, source := range slices.SortedFunc(slices.Values(r.appendEntries(nil, &g.Sources)), compareSources) {
 			if f := source.Footprint(); f.Follows && len(f.Reads) > 0 {
 				said = append(said, borrowedBy(source, generatorsOf, map[Source]bool{}))
 			}

@@ -107,10 +107,18 @@ func (g *Generator) Omits(key string) bool {
 	return slices.ContainsFunc(g.Omit, func(omitted Entry) bool { return omitted.Key == key })
 }
 
-func (g *Generator) checkKeys(d *decoder) {
-	var outputs, stored []Entry
-	for _, source := range g.All() {
-		f := source.Footprint()
+func (s *Sources) footprints() []Footprint {
+	sources := s.All()
+	all := make([]Footprint, len(sources))
+	for i, source := range sources {
+		all[i] = source.Footprint()
+	}
+	return all
+}
+
+func checkKeys(d *decoder, footprints []Footprint) {
+	outputs, stored := make([]Entry, 0, len(footprints)), []Entry(nil)
+	for _, f := range footprints {
 		for _, o := range f.Gives {
 			outputs = append(outputs, o.Entry)
 		}

@@ -186,14 +186,16 @@ func (g *draft) finish(d *decoder, defaults options) *Generator {
 	g.Behavior = cmp.Or(g.Behavior, BehaviorCreate)
 	g.EnvFormat = cmp.Or(g.EnvFormat, EnvFormatAuto)
 	g.SkipValidation = g.validate != nil && !*g.validate
-	g.eachRef(func(r *Ref) {
-		r.Name, r.Namespace = cmp.Or(r.Name, g.Name), cmp.Or(r.Namespace, g.Namespace)
-	})
-	for _, source := range g.All() {
-		g.Type = cmp.Or(g.Type, source.Footprint().Type)
-	}
 	g.VarsFiles = d.vars.files
-	g.checkKeys(d)
+	footprints := g.footprints()
+	for _, f := range footprints {
+		g.Type = cmp.Or(g.Type, f.Type)
+		for _, input := range f.Reads {
+			r := input.Secret
+			r.Name, r.Namespace = cmp.Or(r.Name, g.Name), cmp.Or(r.Namespace, g.Namespace)
+		}
+	}
+	checkKeys(d, footprints)
 	if g.complete {
 		g.checkRotations(d)
 		g.checkPins(d)

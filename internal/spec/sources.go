@@ -2,6 +2,7 @@ package spec
 
 import (
 	"iter"
+	"slices"
 	"sync"
 )
 
@@ -78,7 +79,8 @@ type row struct {
 	field[Sources]
 	scope    scope
 	argument argumentForm
-	entries  func(*Sources) []Source
+	// appendEntries adds the source's entries to a list.
+	appendEntries func([]Source, *Sources) []Source
 	sort     func(*Sources)
 }
 
@@ -97,9 +99,11 @@ type isSource[T any] interface {
 
 // listRow is the row of a source that has any number of entries.
 func listRow[T any, P isSource[T]](name string, in scope, form argumentForm, s shape[[]T], part func(*Sources) *[]T, doc string) row {
-	entries := func(s *Sources) (all []Source) {
-		for i := range *part(s) {
-			all = append(all, P(&(*part(s))[i]))
+	entries := func(all []Source, s *Sources) []Source {
+		list := *part(s)
+		all = slices.Grow(all, len(list))
+		for i := range list {
+			all = append(all, P(&list[i]))
 		}
 		return all
 	}
@@ -111,11 +115,11 @@ func listRow[T any, P isSource[T]](name string, in scope, form argumentForm, s s
 
 // singleRow is the row of a source that has one entry at most.
 func singleRow[T any, P isSource[T]](name string, in scope, form argumentForm, s shape[T], part func(*Sources) **T, doc string) row {
-	entries := func(s *Sources) []Source {
+	entries := func(all []Source, s *Sources) []Source {
 		if *part(s) == nil {
-			return nil
+			return all
 		}
-		return []Source{P(*part(s))}
+		return append(all, P(*part(s)))
 	}
 	return row{optional(name, pointer(s), part, doc), in, form, entries, func(*Sources) {}}
 }
@@ -133,7 +137,7 @@ func sourceFields(in scope) (fields []field[Sources]) {
 func (s *Sources) Named() iter.Seq2[string, Source] {
 	return func(yield func(string, Source) bool) {
 		for _, r := range sourceTable() {
-			for _, source := range r.entries(s) {
+			for _, source := range r.appendEntries(nil, s) {
 				if !yield(r.name, source) {
 					return
 				}
@@ -144,8 +148,9 @@ func (s *Sources) Named() iter.Seq2[string, Source] {
 
 // All returns the entries of every source, in the order of the table.
 func (s *Sources) All() (all []Source) {
-	for _, r := range sourceTable() {
-		all = append(all, r.entries(s)...)
+	table := sourceTable()
+	for i := range table {
+		all = table[i].appendEntries(all, s)
 	}
 	return all
 }

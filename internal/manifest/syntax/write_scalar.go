@@ -51,10 +51,14 @@ func mayBeNumber(s string) bool {
 	return startsLikeNumber(s) && strings.Trim(s, "+-.,:_ 0123456789abcdefinotxzABCDEFINOTXZ") == ""
 }
 
-func startsLikeNumber(s string) bool { return strings.IndexByte("+-.0123456789", s[0]) >= 0 }
+func startsLikeNumber(s string) bool { return '0' <= s[0] && s[0] <= '9' || s[0] == '+' || s[0] == '-' || s[0] == '.' }
 
 func mayBeKeyword(s string) bool {
-	return s == "" || s == "~" || s == "<<" || strings.EqualFold(s, "true") || strings.EqualFold(s, "false") || strings.EqualFold(s, "null")
+	switch s {
+	case "", "~", "<<", "null", "Null", "NULL", "true", "True", "TRUE", "false", "False", "FALSE":
+		return true
+	}
+	return false
 }
 
 // isWord reports whether s starts with a letter, and has no character that ever needs care.
