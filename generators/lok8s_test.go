@@ -48,7 +48,8 @@ func TestDamageFailsWhereWarningsAreHidden(t *testing.T) {
 
 	for _, key := range []string{"P", "E", "T"} {
 		whole := p.stored("s/" + key)
-		for _, damaged := range []string{whole[:5], whole + "\n"} {
+		// Cut after a "z", T would still fit its pattern.
+		for _, damaged := range []string{strings.TrimRight(whole[:5], "z"), whole + "\n"} {
 			p.plant("s/"+key, damaged)
 			p.run(lok8sSecret("s", body)).says("error…s/default/" + key + "…may be damaged")
 		}
