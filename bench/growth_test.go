@@ -36,19 +36,21 @@ var shapes = []shape{
 	}, "SHARD: shard-"},
 }
 
-// BenchmarkGrowth renders each shape in place, beside a tenth of it.
+// BenchmarkGrowth renders each shape in place, beside a tenth of it. Each first
+// run gets a new package, and the later runs take the last of those.
 func BenchmarkGrowth(b *testing.B) {
 	for _, s := range shapes {
 		b.Run(s.name, func(b *testing.B) {
 			n := scaled(s.size)
-			large, small := s.inPlace(b, n), s.inPlace(b, max(n/10, 1))
-			for _, run := range []struct {
-				name   string
-				rounds int
-			}{{"first run", 1}, {"later runs", 3}} {
-				ours, peer := alternate(run.rounds, large, small)
-				row{fmt.Sprintf("%d %s, %s in place, CPU time", n, s.work, run.name), fmt.Sprintf("itself on %d", n/10), ours.cpu, peer.cpu}.atMost(12)
+			compare := func(run string, large, small func() cost) {
+				ours, peer := alternate(5, large, small)
+				row{fmt.Sprintf("%d %s, %s in place, CPU time", n, s.work, run), fmt.Sprintf("itself on %d", n/10), ours.cpu, peer.cpu}.atMost(12)
 			}
+			var large, small func() cost
+			compare("first run",
+				func() cost { large = s.inPlace(b, n); return large() },
+				func() cost { small = s.inPlace(b, max(n/10, 1)); return small() })
+			compare("later runs", large, small)
 		})
 	}
 }
