@@ -9,46 +9,6 @@ import (
 	"mintage.dev/mintage/internal/spec"
 )
 
-// renewal is how an entry gets a new value.
-type renewal int
-
-const (
-	supplied  renewal = iota // a person gives it
-	pinned                   // a chart draws it
-	authority                // it is a CA, and its users must trust the next one first
-	derived                  // it changes with its inputs, and only then
-	minted
-)
-
-func renewalOf(source spec.Source, name string) renewal {
-	switch s := source.(type) {
-	case *spec.Passwd, *spec.PrivateKey, *spec.Random, *spec.JWT:
-		return minted
-	case *spec.Cert:
-		return ifElse(s.CA, authority, minted)
-	case *spec.Bash:
-		return ifElse(s.Update, supplied, minted)
-	case *spec.Htpasswd:
-		return ifElse(s.Password.Generate != nil, minted, supplied)
-	case *spec.Template:
-		if len(s.Passwd)+len(s.Keys)+len(s.Bytes) > 0 && len(s.Env) == 0 {
-			return minted
-		}
-		return ifElse(len(s.Env) == 0 && len(s.SecretRef) > 0, derived, supplied)
-	}
-	if name == "pin" {
-		return pinned
-	}
-	return ifElse(len(source.Footprint().Reads) > 0, derived, supplied)
-}
-
-func ifElse(condition bool, then, otherwise renewal) renewal {
-	if condition {
-		return then
-	}
-	return otherwise
-}
-
 func (e *entry) isDue() bool {
 	return slices.ContainsFunc(e.values, func(v value) bool { return v.reason != "" })
 }
@@ -73,7 +33,7 @@ func (e *entry) isInFixedSecret() bool {
 
 // isRotated reports whether "mint --due" replaces the entry on its own account.
 func (e *entry) isRotated() bool {
-	return e.isDue() && renewalOf(e.source, e.sourceName) == minted && e.whyKept() == ""
+	return e.isDue() && e.Footprint.Renewal == spec.ByMinting && e.whyKept() == ""
 }
 
 // whyKept says what forbids replacing a value that could be minted, or is "".
@@ -96,14 +56,14 @@ func (e *entry) whyKept() string {
 
 // whyManual says why "mint --due" doesn't replace the entry, or is "" if it does.
 func (e *entry) whyManual() string {
-	switch renewalOf(e.source, e.sourceName) {
-	case supplied:
+	switch e.Footprint.Renewal {
+	case spec.ByPerson:
 		return "a person must supply it"
-	case pinned:
+	case spec.ByChart:
 		return "it is pinned"
-	case authority:
+	case spec.ByRollover:
 		return "it is a CA; run " + e.Store.Hints().RotateCA(e.placeOf("").ID)
-	case derived:
+	case spec.ByInputs:
 		if !slices.ContainsFunc(e.withInputs(), (*entry).isRotated) {
 			return "it changes only with the values that it is made from"
 		}

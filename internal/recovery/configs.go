@@ -93,8 +93,7 @@ func WithoutComputed(values []store.Given, configs []*spec.Config) (kept []store
 				for _, key := range f.Stores {
 					isStored[entryOf(g, key)] = true
 				}
-				switch source.(type) {
-				case *spec.Compose, *spec.Keystore, *spec.Registry, *spec.Cert, *spec.PrivateKey:
+				if f.Computed {
 					for _, output := range f.Gives {
 						isComputed[entryOf(g, output.Key)] = true
 					}

@@ -24,9 +24,26 @@ type Footprint struct {
 	// Follows says that an edit of the entry, or of a value that it reads, changes
 	// its value at the next run.
 	Follows bool
+	// Renewal says how its stored values are replaced when they are due.
+	Renewal Renewal
+	// Computed says that the keys which it doesn't store are made from stored values
+	// at every run, so that "store import" leaves them out.
+	Computed bool
 	// Type is the type that it gives a Secret whose config names none.
 	Type string
 }
+
+// Renewal is how an entry gets a new value.
+type Renewal int
+
+// The renewals. "mint --due" rotates only what is renewed ByMinting.
+const (
+	ByPerson   Renewal = iota // a person gives it
+	ByChart                   // it is pinned, and a chart draws it
+	ByRollover                // it is a CA, and its users must trust the next one first
+	ByInputs                  // it changes with its inputs, and only then
+	ByMinting
+)
 
 // Output is a key of the generated object.
 type Output struct {
@@ -57,6 +74,16 @@ func (e Entry) stored() Footprint {
 
 func (f Footprint) withPath(path string) Footprint {
 	f.Path = path
+	return f
+}
+
+func (f Footprint) renewed(by Renewal) Footprint {
+	f.Renewal = by
+	return f
+}
+
+func (f Footprint) computed() Footprint {
+	f.Computed = true
 	return f
 }
 

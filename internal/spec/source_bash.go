@@ -21,6 +21,9 @@ type Bash struct {
 
 func (b *Bash) Footprint() Footprint {
 	f := b.stored().withPath(b.File)
+	if !b.Update {
+		f.Renewal = ByMinting
+	}
 	for i := range b.SecretRef {
 		f = f.following(append(f.Reads, b.SecretRef[i].input())...)
 	}

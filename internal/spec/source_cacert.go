@@ -8,7 +8,7 @@ type CACert struct {
 }
 
 func (c *CACert) Footprint() Footprint {
-	f := c.unstored()
+	f := c.unstored().computed()
 	f.Reads = append([]Input{{&c.CA, CACertKey}}, certsOf(c.More)...)
 	return f
 }

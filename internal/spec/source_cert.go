@@ -50,13 +50,13 @@ const MaxSubjectName = 64
 func (c *Cert) isLeaf() bool { return len(c.Hosts) > 0 || c.CommonName != "" && !c.CA && !c.CARoot }
 
 func (c *Cert) Footprint() Footprint {
-	f := Footprint{At: c.At}
+	f := Footprint{At: c.At, Renewal: ByMinting, Computed: true}
 	give := func(key, storedAs string) { f.Gives = append(f.Gives, Output{Entry{key, c.At}, storedAs}) }
 	switch {
 	case c.CARoot:
 		give(CACertKey, "")
 	case c.CA:
-		f.Stores = []string{CACertKey, CAKeyKey}
+		f.Stores, f.Renewal = []string{CACertKey, CAKeyKey}, ByRollover
 		if give(CACertKey, CACertKey); c.IncludeKey {
 			give(CAKeyKey, CAKeyKey)
 		}

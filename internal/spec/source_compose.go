@@ -18,7 +18,7 @@ type Compose struct {
 }
 
 func (c *Compose) Footprint() Footprint {
-	f := c.unstored().withPath(c.File).following()
+	f := c.unstored().withPath(c.File).following().computed()
 	for i := range c.Secrets {
 		f.Reads = append(f.Reads, c.Secrets[i].input())
 	}

@@ -9,7 +9,7 @@ type Hash struct {
 	Algorithm string    `json:"algorithm,omitempty"`
 }
 
-func (h *Hash) Footprint() Footprint { return h.stored().following(h.Of.input()) }
+func (h *Hash) Footprint() Footprint { return h.stored().following(h.Of.input()).renewed(ByInputs) }
 
 // The values of Hash.Algorithm.
 const (

@@ -17,6 +17,9 @@ func (h *Htpasswd) Footprint() Footprint {
 	f := h.stored() // under the key itself is a line that was imported
 	f.Gives[0].StoredAs = h.Key + LineSuffix
 	f.Stores = []string{h.Key + LineSuffix, h.Key + UsernameSuffix, h.Key + PasswordSuffix, h.Key}
+	if h.Password.Generate != nil {
+		f.Renewal = ByMinting
+	}
 	return f
 }
 

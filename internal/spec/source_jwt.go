@@ -16,7 +16,9 @@ type JWT struct {
 	RenewBefore time.Duration `json:"-"`
 }
 
-func (j *JWT) Footprint() Footprint { return j.stored().following(j.SigningKey.input()) }
+func (j *JWT) Footprint() Footprint {
+	return j.stored().following(j.SigningKey.input()).renewed(ByMinting)
+}
 
 // Notice returns how long before its end the token is due.
 func (j *JWT) Notice() time.Duration {

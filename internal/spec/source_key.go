@@ -20,7 +20,7 @@ type PrivateKey struct {
 }
 
 func (k *PrivateKey) Footprint() Footprint {
-	f := k.stored()
+	f := k.stored().renewed(ByMinting).computed()
 	if k.PublicKey != "" {
 		f.Gives = append(f.Gives, Output{Entry{k.PublicKey, k.At.Child("publicKey")}, k.Key})
 	}

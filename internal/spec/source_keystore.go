@@ -13,7 +13,7 @@ func (k *Keystore) Footprint() Footprint {
 	if k.Cert != nil {
 		inputs = append(inputs, Input{k.Cert, TLSCertKey}, Input{k.Cert, TLSKeyKey})
 	}
-	return k.unstored().following(inputs...)
+	return k.unstored().following(inputs...).computed()
 }
 
 const keystoreDoc = `PKCS#12 files, as Java reads them. Write 'KEY: {cert, password}' for a key store, or 'KEY: {trust,

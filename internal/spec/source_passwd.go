@@ -23,7 +23,7 @@ type Passwd struct {
 	Password
 }
 
-func (p *Passwd) Footprint() Footprint { return p.stored() }
+func (p *Passwd) Footprint() Footprint { return p.stored().renewed(ByMinting) }
 
 // Password describes a random string. It can always be satisfied.
 type Password struct {

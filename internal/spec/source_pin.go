@@ -4,7 +4,7 @@ package spec
 // makes that Secret draws another at every render.
 type Pin struct{ Entry }
 
-func (p *Pin) Footprint() Footprint { return p.stored() }
+func (p *Pin) Footprint() Footprint { return p.stored().renewed(ByChart) }
 
 const pinDoc = `A list of keys whose values a Helm chart draws at random on every render. The store keeps each
 value, and every run puts it back into the chart's Secret. The generator needs that Secret's name,

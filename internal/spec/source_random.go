@@ -9,7 +9,7 @@ type Random struct {
 	Encoding string `json:"encoding,omitempty"`
 }
 
-func (r *Random) Footprint() Footprint { return r.stored() }
+func (r *Random) Footprint() Footprint { return r.stored().renewed(ByMinting) }
 
 // The values of Random.Encoding, besides those of Bytes.Encoding.
 const (

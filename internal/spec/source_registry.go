@@ -23,7 +23,7 @@ type Login struct {
 }
 
 func (r *Registry) Footprint() Footprint {
-	f := Entry{".dockerconfigjson", r.At}.unstored().following()
+	f := Entry{".dockerconfigjson", r.At}.unstored().following().computed()
 	for i := range r.Logins {
 		f.Reads = append(f.Reads, r.Logins[i].Password.input())
 	}

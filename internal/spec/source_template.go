@@ -25,6 +25,13 @@ type Template struct {
 
 func (t *Template) Footprint() Footprint {
 	f := t.stored()
+	switch {
+	case len(t.Env) > 0: // only a person has the variables
+	case len(t.Passwd)+len(t.Keys)+len(t.Bytes) > 0:
+		f.Renewal = ByMinting
+	case len(t.SecretRef) > 0:
+		f.Renewal = ByInputs
+	}
 	for i := range t.SecretRef {
 		f.Reads = append(f.Reads, t.SecretRef[i].input())
 	}

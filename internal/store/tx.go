@@ -117,9 +117,6 @@ func (tx *Tx) Err() error {
 // Repeating reports whether Resolve is going to run its function again.
 func (tx *Tx) Repeating() bool { return tx.wanted != "" }
 
-// Previewing reports whether the Tx is from Preview.
-func (tx *Tx) Previewing() bool { return tx.mode == previewing }
-
 // Confirmed reports whether the user has asked to mint, or for a plan of that.
 func (tx *Tx) Confirmed() bool { return tx.vol.store.options.Confirmed }
 
