@@ -7,7 +7,6 @@ package sopsdoc
 
 import (
 	"fmt"
-	"slices"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -49,9 +48,6 @@ type WrappedKey struct {
 	Recipient string `json:"recipient"`
 	File      string `json:"enc"`
 }
-
-// Data returns the entries in the order in which they must be printed.
-func (d *Document) Data() []Entry { return slices.Clone(d.Entries) }
 
 // DataNode returns the value of the Secret's data field.
 func (d *Document) DataNode() *yaml.Node {
