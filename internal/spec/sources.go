@@ -81,7 +81,7 @@ type row struct {
 	argument argumentForm
 	// appendEntries adds the source's entries to a list.
 	appendEntries func([]Source, *Sources) []Source
-	sort     func(*Sources)
+	sort          func(*Sources)
 }
 
 // scope says which kinds of generator may have a source.
