@@ -19,7 +19,10 @@ func (c *storeCLI) setCommand() *cobra.Command {
 		Use:   "set NAME KEY",
 		Short: "Store a value from standard input or a hidden prompt",
 		Long: `Store the exact bytes of standard input, or on a terminal what is typed at a hidden prompt.
-The old value is kept for "restore". Whatever was composed from it or signed by it is retired.`,
+The old value is kept for "restore". Whatever was composed from it or signed by it is retired.
+
+NAME and the namespace are those that the config writes, without an overlay's prefix. An entry
+that no config under the root uses is stored too, with a warning.`,
 		Example: `  mintage store set mail API_KEY
   mintage store set shop-tls tls.key < tls.key`,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -45,10 +48,12 @@ The old value is kept for "restore". Whatever was composed from it or signed by 
 			given := store.Given{ID: id, Bytes: value, Token: token, ConfigTokens: c.configTokens(cmd.Context())}
 			var outcome store.Outcome
 			var resumed []store.ID
+			var hints store.Hints
 			err = c.change(cmd.Context(), func(ed *store.Editor) (err error) {
 				if outcome, err = ed.Set(given); err == nil {
 					resumed, err = rollover.Resume(ed, outcome.Changed)
 				}
+				hints = ed.Hints()
 				return err
 			})
 			if err != nil {
@@ -57,6 +62,7 @@ The old value is kept for "restore". Whatever was composed from it or signed by 
 			if len(value) > 0 && bytes.IndexByte(value, '\n') == len(value)-1 {
 				c.warn("the value ends in a line break, which was stored too; to store a value without one, pipe it from printf %s")
 			}
+			c.warnIfUnused(cmd.Context(), id, hints)
 			if len(outcome.Changed) == 0 {
 				fmt.Fprintln(c.stdout, "unchanged", id)
 			}
@@ -72,6 +78,19 @@ The old value is kept for "restore". Whatever was composed from it or signed by 
 	cmd.Flags().StringVar(&token, "token", "", "the rotate `token` that is to select the value (default: its latest, or for a new entry the config's)")
 	c.stores.Flags.AddVarFlag(cmd.Flags())
 	return cmd
+}
+
+func (c *storeCLI) warnIfUnused(ctx context.Context, id store.ID, hints store.Hints) {
+	configs := c.stores.RootConfigs(ctx)
+	meant, isUnused := configs.Unused(ctx, id)
+	if !isUnused {
+		return
+	}
+	advice := "give the name, namespace and key as the config writes them"
+	if meant.Name != "" {
+		advice = fmt.Sprintf("if you meant %s, give the value to %s", meant, hints.Entry("set", meant))
+	}
+	c.warn(fmt.Sprintf("%s is stored, but no config under %s uses it; %s", id, configs.Root, advice))
 }
 
 // configTokens returns the function for store.Given.ConfigTokens. It reads the configs

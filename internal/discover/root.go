@@ -20,6 +20,8 @@ type RootConfigs struct {
 	tokens map[store.ID][]string
 	// Incomplete says that a config, or the variables of a rotate token, can't be read.
 	Incomplete bool
+	// isBroken says that a config can't be read.
+	isBroken bool
 }
 
 func (f ConfigFinder) ofRoot(ctx context.Context) *RootConfigs {
@@ -29,7 +31,7 @@ func (f ConfigFinder) ofRoot(ctx context.Context) *RootConfigs {
 	if kustomization.Is(root) {
 		found.all = append(found.all, f.inBuild(ctx, root, kustomization.Options{LocalOnly: true}, &log)...)
 	}
-	found.Incomplete = log.Failed()
+	found.Incomplete, found.isBroken = log.Failed(), log.Failed()
 	for _, g := range found.Generators() {
 		found.noteTokens(g)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/spelling"
 )
 
 // FromArguments reads the ConfigMap in which a host passes key=value arguments
@@ -120,7 +121,7 @@ func formOf(name string) argumentForm {
 // it can't be a stray piece of a password.
 func (a *arguments) admit(p pair, head string) bool {
 	names := argumentNames()
-	meant := nearest(head, names)
+	meant := spelling.Nearest(head, names)
 	if meant == "kind" || meant == "name" {
 		a.given = append(a.given, meant)
 	}

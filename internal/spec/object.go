@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"mintage.dev/mintage/internal/spelling"
 )
 
 // field is a named part of an object.
@@ -93,7 +95,7 @@ func refuseField(v value, p pair, names []string, elsewhere map[string]string) (
 		v.child(p).errorf("%s", why)
 		return ""
 	}
-	meant = nearest(p.key, names)
+	meant = spelling.Nearest(p.key, names)
 	// In {password: ab,cd} and {password:abcd}, YAML makes a key of the secret.
 	if hidden := v.nameless(p); !isFieldName(p.key) || hidden.isNull() && meant == "" {
 		hidden.errorf("unknown field in entry %d; put a space after each colon, quote text that holds a comma, and %s",

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"mintage.dev/mintage/internal/pattern"
+	"mintage.dev/mintage/internal/spelling"
 )
 
 const maxRandomBytes = 4096
@@ -190,7 +191,7 @@ func checkPlaceholders(v value, t *Template) {
 		}
 		// The name stays unsaid: it may be part of a password that has braces.
 		advice := "declare it, or write {{ and }} for braces"
-		if meant := nearest(name, unused[:min(len(unused), fewKeys)]); meant != "" {
+		if meant := spelling.Nearest(name, unused[:min(len(unused), fewKeys)]); meant != "" {
 			advice = suggest(name, []string{meant})
 			isUsed[meant], unused = true, slices.DeleteFunc(unused, func(key string) bool { return key == meant })
 		}
