@@ -25,7 +25,9 @@ Of a Secret it shows only the names of the changed keys, and its name without th
 
 It compares with the output that the package holds from a run in place or that --output-dir
 holds, with a Git commit (--base), or with what a cluster holds (--against). With none of these
-it lists the objects whose values change, and their users.
+it lists the objects whose values change, and their users. It can't see then what is deployed. An
+object counts as created if the store holds none of its values, and as "created or changed" (in
+JSON "change", with "mayBeNew") if it holds only values from "store set".
 
 Plan writes nothing, takes no lock, and needs an identity only where a render does. It runs no
 bash entry, and takes one with "update: true" to print what it printed last.`,
@@ -55,6 +57,8 @@ type planner struct {
 	base, against string
 	// baseline is nil unless --base or --against gave one.
 	baseline *review.Source
+	// againstName is what messages call the file of --against.
+	againstName string
 	// manual is what "mint --due" leaves to a person.
 	manual []review.Manual
 	// shown holds the problems that have been printed.
@@ -91,7 +95,7 @@ func (p *planner) prepare(ctx context.Context, args []string) error {
 	case p.base != "":
 		p.baseline = baseOf(ctx, *p.target, p.base, &log)
 	case p.against != "":
-		p.baseline = p.app.clusterIn(p.against, &log)
+		p.baseline, p.againstName = p.app.clusterIn(p.against, &log)
 	}
 	return p.app.finish(&log)
 }
@@ -129,6 +133,9 @@ func (p *planner) run(ctx context.Context, t target, log *report.Log) (reviewedP
 		baseline = &review.Source{Items: plan.earlierOutput}
 	}
 	before, after := review.ReadBoth(baseline, next)
+	if p.against != "" {
+		review.WarnOfSlips(p.againstName, before, after, log)
+	}
 	run := reviewedPlan{plan, review.Summarize(valuesOf(slices.Concat(plan.Values, plan.Upkeep)), before, after), review.WithoutDigests(before, after)}
 	run.summary.Manual = p.manual
 	// An audit can't see a template read a value only for certain other values.
@@ -164,7 +171,10 @@ func (p *planner) show(summary *review.Summary) error {
 func sourceOf(plan *engine.Plan, namespace string) review.Source {
 	source := review.Source{Items: plan.Items, Namespace: namespace, Table: plan.References, Sealed: plan.Sealed}
 	for _, o := range plan.Objects {
-		source.Fresh = append(source.Fresh, review.Fresh{Kind: o.Kind, Namespace: o.Namespace, FullName: o.FullName, Keys: o.Keys, IsNew: o.IsNew})
+		source.Fresh = append(source.Fresh, review.Fresh{
+			Kind: o.Kind, Namespace: o.Namespace, FullName: o.FullName, Keys: o.Keys,
+			IsNew: o.Age == engine.AgeNew, MayBeNew: o.Age == engine.AgeUnknown,
+		})
 	}
 	return source
 }

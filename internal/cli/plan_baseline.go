@@ -42,13 +42,13 @@ func (p *targetPlan) readEarlierOutput(j job.Job, log *report.Log) []*yaml.RNode
 	return earlier
 }
 
-// clusterIn reads the file of --against.
-func (a *app) clusterIn(path string, log *report.Log) *review.Source {
+// clusterIn reads the file of --against, and returns its name for messages.
+func (a *app) clusterIn(path string, log *report.Log) (source *review.Source, name string) {
 	items, name := a.readStream(path, "the file of --against", log)
 	if len(items) == 0 && !log.Failed() {
 		log.Warnf(report.Place{File: name}, "there are no resources to compare with, so every object counts as new; see whether the command that printed this failed")
 	}
-	return &review.Source{Items: items, Cluster: true}
+	return &review.Source{Items: items, Cluster: true}, name
 }
 
 // baseOf returns what a target gave at a commit: the output that was committed

@@ -3,6 +3,7 @@ package engine
 import (
 	"slices"
 
+	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/build"
 	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/lineage"
@@ -19,10 +20,32 @@ type ObjectChange struct {
 	FullName string
 	// Keys are sorted.
 	Keys []string
-	// IsNew says that the store shows no sign of an earlier render of the object.
-	IsNew bool
+	Age  Age
 
 	item *input.Resource
+}
+
+// Age is what the store tells of an earlier render of an object. The greatest of several holds.
+type Age int
+
+// The ages.
+const (
+	AgeNew     Age = iota // it holds none of the object's values
+	AgeUnknown            // it holds only values that a person set, before or after a first render
+	AgeOld
+)
+
+func ageOf(ids []store.ID, causes map[store.ID]store.Cause, tx *store.Tx) (age Age) {
+	for _, id := range ids {
+		switch {
+		case causes[id] == store.CauseNew:
+		case causes[id] == "" && tx.WasOnlySet(id):
+			age = AgeUnknown
+		default:
+			return AgeOld
+		}
+	}
+	return age
 }
 
 func objectChanges(values []store.Change, named []*lineage.Named, tx *store.Tx) (changes []ObjectChange) {
@@ -34,9 +57,9 @@ func objectChanges(values []store.Change, named []*lineage.Named, tx *store.Tx) 
 		if !n.InOutput() {
 			continue
 		}
-		keys, isNew := changedEarlier(n.Item.Doc)
+		keys, age := changedEarlier(n.Item.Doc)
 		if n.Object != nil && len(n.Object.ChangedKeys) > 0 {
-			keys, isNew = append(keys, n.Object.ChangedKeys...), false
+			keys, age = append(keys, n.Object.ChangedKeys...), AgeOld
 		}
 		var own, borrowed []store.ID
 		for _, m := range makersOf(n) {
@@ -45,11 +68,9 @@ func objectChanges(values []store.Change, named []*lineage.Named, tx *store.Tx) 
 					keys = append(keys, value.Key)
 				}
 				for _, id := range value.Stored {
-					switch id = id.Normal(); {
-					case causes[id] == "" && tx.WasOnlySet(id):
-					case id == store.ID{Name: m.Generator.Name, Namespace: m.Generator.Namespace, Key: id.Key}.Normal():
+					if id = id.Normal(); id == generators.IDOf(m.Generator.Generator, id.Key).Normal() {
 						own = append(own, id)
-					default:
+					} else {
 						borrowed = append(borrowed, id)
 					}
 				}
@@ -58,13 +79,13 @@ func objectChanges(values []store.Change, named []*lineage.Named, tx *store.Tx) 
 		if len(own) == 0 { // another Secret's values tell less of an object's age
 			own = borrowed
 		}
-		isNew = isNew && !slices.ContainsFunc(own, func(id store.ID) bool { return causes[id] != store.CauseNew })
+		age = max(age, ageOf(own, causes, tx))
 		if len(keys) == 0 && n.Object != nil && n.Object.IsFirstSealed {
 			keys = build.KeysOf(n.Object.Content)
 		}
 		if len(keys) > 0 {
 			object := report.Resource{APIVersion: "v1", Kind: n.Kind, Name: n.Plain, Namespace: n.Namespace}
-			changes = append(changes, ObjectChange{object, n.Name, sorted.Set(keys), isNew, n.Item})
+			changes = append(changes, ObjectChange{object, n.Name, sorted.Set(keys), age, n.Item})
 		}
 	}
 	return changes

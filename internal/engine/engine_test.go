@@ -35,7 +35,7 @@ func TestOnlyCommitStores(t *testing.T) {
 			if len(plan.Values) != 1 || plan.Values[0].String() != "db/default/password" {
 				t.Errorf("got the values %v", plan.Values)
 			}
-			if o := plan.Objects[0]; fmt.Sprint(o.Resource, o.Keys, o.IsNew) != "Secret db [password] true" {
+			if o := plan.Objects[0]; fmt.Sprint(o.Resource, o.Keys, o.Age) != "Secret db [password] 0" {
 				t.Errorf("got the object %+v", o)
 			}
 			if c.commit {

@@ -73,7 +73,7 @@ func (g *Group) Render(ctx context.Context, j job.Job, log *report.Log) *Plan {
 		return nil
 	}
 	for _, change := range plan.Objects {
-		change.item.SetAnnotation(changedKeys+strconv.Itoa(len(g.parts)), strconv.FormatBool(change.IsNew)+":"+strings.Join(change.Keys, ","))
+		change.item.SetAnnotation(changedKeys+strconv.Itoa(len(g.parts)), strconv.Itoa(int(change.Age))+":"+strings.Join(change.Keys, ","))
 	}
 	g.parts = append(g.parts, plan)
 	return plan
@@ -155,13 +155,13 @@ func (g *Group) Plan(items []*yaml.RNode, log *report.Log) *Plan {
 
 // changedEarlier returns the keys of an object that earlier runs of a group have
 // changed, and whether it was new to all of them.
-func changedEarlier(doc *yaml.Node) (keys []string, isNew bool) {
-	isNew = true
+func changedEarlier(doc *yaml.Node) (keys []string, age Age) {
 	for key, value := range node.Fields(node.Get(doc, "metadata", "annotations")) {
 		if strings.HasPrefix(key, changedKeys) {
-			wasNew, list, _ := strings.Cut(value.Value, ":")
-			keys, isNew = slices.Concat(keys, strings.Split(list, ",")), isNew && wasNew == "true"
+			number, list, _ := strings.Cut(value.Value, ":")
+			earlier, _ := strconv.Atoi(number)
+			keys, age = slices.Concat(keys, strings.Split(list, ",")), max(age, Age(earlier))
 		}
 	}
-	return keys, isNew
+	return keys, age
 }

@@ -37,6 +37,8 @@ type Fresh struct {
 	Keys []string
 	// IsNew says that the store holds nothing of the object yet.
 	IsNew bool
+	// MayBeNew says that it holds only what a person can give before a first render.
+	MayBeNew bool
 }
 
 // Manifests is a Source, indexed by plain name.
@@ -46,6 +48,7 @@ type Manifests struct {
 	objects   map[ID][]*resource
 	resources map[resourceKey][]*resource
 	all       []*resource
+	nameless  []*resource // these are in no other field
 	kinds     map[string]bool
 	uses      map[ID][]use // made on first need
 }
@@ -87,6 +90,10 @@ func Read(source Source) *Manifests {
 		r := newResource(item.YNode(), namespace)
 		r.fresh = fresh[ID{r.Kind, r.Namespace, r.fullName}]
 		if local := r.annotation("config.kubernetes.io/local-config"); local != "" && local != "false" {
+			continue
+		}
+		if r.fullName == "" && source.Cluster {
+			m.nameless = append(m.nameless, r)
 			continue
 		}
 		if r.holdsData() {

@@ -25,7 +25,7 @@ const sealField = "seal"
 func objectsWithNewValues(after *Manifests) []Object {
 	var objects []Object
 	for _, r := range after.all {
-		o := Object{ID: r.ID, Action: Change, Keys: append([]string{}, r.fresh.Keys...)}
+		o := Object{ID: r.ID, Action: Change, MayBeNew: r.fresh.MayBeNew, Keys: append([]string{}, r.fresh.Keys...)}
 		if r.Kind == naming.Secret && isResealed(nil, dataOf(r, after), false) {
 			o.Fields = []string{sealField}
 		}

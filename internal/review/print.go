@@ -157,10 +157,14 @@ func (v Value) describe() string {
 // describe says what happens to an object. quote shows a name as text.
 func (o Object) describe(quote func(string) string) string {
 	certain := slices.DeleteFunc(slices.Clone(o.Keys), func(key string) bool { return slices.Contains(o.Uncertain, key) })
-	if len(certain) == 0 {
-		return string(o.Action) + "d"
+	verb := string(o.Action) + "d"
+	if o.MayBeNew {
+		verb = "created or changed"
 	}
-	return fmt.Sprintf("%sd (%s)", o.Action, list(certain, quote))
+	if len(certain) == 0 {
+		return verb
+	}
+	return fmt.Sprintf("%s (%s)", verb, list(certain, quote))
 }
 
 func (o Object) notes(quote func(string) string) []string {

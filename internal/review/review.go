@@ -78,6 +78,8 @@ const (
 type Object struct {
 	ID
 	Action Action `json:"action"`
+	// MayBeNew says of a Change that only a baseline could tell it from a Create.
+	MayBeNew bool `json:"mayBeNew,omitempty"`
 	// Keys are those that are added, changed or removed.
 	Keys []string `json:"keys"`
 	// Uncertain are those of Keys that are sealed, and may hold what they did.

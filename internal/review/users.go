@@ -62,7 +62,7 @@ func (r *resource) isFixed() bool {
 // which the run replaces a value.
 func (m *Manifests) FixedWithNewValues() (ids []ID) {
 	for _, r := range m.all {
-		if len(r.fresh.Keys) > 0 && !r.fresh.IsNew && r.Kind == naming.Secret && r.isFixed() {
+		if len(r.fresh.Keys) > 0 && !r.fresh.IsNew && !r.fresh.MayBeNew && r.Kind == naming.Secret && r.isFixed() {
 			ids = append(ids, r.ID)
 		}
 	}

@@ -64,7 +64,7 @@ func (tx *Tx) Upkeep() []Change {
 }
 
 // WasOnlySet reports whether a person has set the one value that an entry ever
-// had. That comes before its Secret's first render, and so tells of none.
+// had. That may come before its Secret's first render, or after it.
 func (tx *Tx) WasOnlySet(id ID) bool {
 	e := tx.entries.loaded[valueFile(id)]
 	return e != nil && e.Value != nil && e.Value.Source == SourceSet && len(e.Earlier) == 0
