@@ -36,7 +36,8 @@ func ControlPlane(t testing.TB) (kubeconfig string) {
 func SharedControlPlane(t testing.TB) (kubeconfig string) {
 	t.Helper()
 	script := planeScript(t)
-	shared.once.Do(func() { shared.plane, shared.err = startPlane(script) })
+	// Beside a build, a sync can stall the API server for longer than a Lease lasts.
+	shared.once.Do(func() { shared.plane, shared.err = startPlane(script, "ETCD_UNSAFE_NO_FSYNC=true") })
 	if shared.err != nil {
 		t.Fatal(shared.err)
 	}
@@ -65,10 +66,10 @@ func planeScript(t testing.TB) string {
 	return filepath.Join(Root(t), "hack", "control-plane")
 }
 
-func startPlane(script string) (*plane, error) {
+func startPlane(script string, variables ...string) (*plane, error) {
 	var stderr bytes.Buffer
 	cmd := exec.Command(script, "hold")
-	cmd.Stderr = &stderr
+	cmd.Env, cmd.Stderr = append(cmd.Environ(), variables...), &stderr
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err
