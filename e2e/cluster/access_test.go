@@ -12,7 +12,6 @@ import (
 
 func TestKindThatMayNotBeListedStopsCollection(t *testing.T) {
 	s := newSite(t)
-	s.needCustomKinds()
 	unused := s.put(configMap("app", "1"))
 	groups := []string{`""`}
 	all, err := s.kube.Discovery().ServerGroups()
@@ -71,7 +70,6 @@ func TestPartialDiscoveryStopsCollection(t *testing.T) {
 
 func TestTenantOfOneNamespace(t *testing.T) {
 	s := newSite(t)
-	s.needCustomKinds()
 	used, unused := configMap("app", "1"), s.put(secret("app", "1"))
 	s.roll("Deployment", "web", used)
 	user := s.allow("Role", `{apiGroups: ["*"], resources: ["*"], verbs: ["*"]}`)

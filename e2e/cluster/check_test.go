@@ -15,7 +15,6 @@ func keyFrom(field, name, key string, optional bool) string {
 
 func TestCheck(t *testing.T) {
 	s := newSite(t)
-	s.needCustomKinds()
 	gone, present := configMap("app", "1"), configMap("app", "2")
 	db := s.put(secret("db", "1"))
 	s.roll("Deployment", "web", gone)

@@ -170,7 +170,8 @@ var customKinds = []struct{ group, version, kind, scope string }{
 
 var defineKinds sync.Once
 
-func (s *site) needCustomKinds() {
+// defineCustomKinds comes before any pass, so that all see the same kinds, and none that is half there.
+func (s *site) defineCustomKinds() {
 	s.t.Helper()
 	defineKinds.Do(func() {
 		var manifests []string
@@ -180,7 +181,7 @@ func (s *site) needCustomKinds() {
     schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`, strings.ToLower(k.kind)+"s", k.group, k.scope, k.kind, k.version))
 		}
 		s.apply(manifests...)
-		s.kubectl("wait", "--for=condition=Established", "crd", "--all")
+		s.AwaitCRDs()
 	})
 }
 

@@ -60,7 +60,6 @@ func TestMergedPlainNameThatLooksHashedStays(t *testing.T) {
 
 func TestGenerationWithALaterNameSuffixIsCollected(t *testing.T) {
 	s := newSite(t)
-	s.needCustomKinds()
 	web := &app{kind: "Deployment", name: "web-prod"}
 	s.Write("kustomization.yaml", "{resources: [rendered.yaml], nameSuffix: -prod}")
 	var used [3][]string

@@ -50,7 +50,6 @@ func (s *site) usedBy(a *app) []string {
 
 func TestFiveGenerationsLeaveWhatARollbackNeeds(t *testing.T) {
 	s := newSite(t)
-	s.needCustomKinds()
 	apps, names, manifests := threeApps()
 	names = append(names, "nightly")
 	manifests = append(manifests, `{apiVersion: batch/v1, kind: CronJob, metadata: {name: nightly}, spec: {schedule: "@yearly", suspend: true,

@@ -18,7 +18,6 @@ import (
 
 func TestWhatCountsAsNaming(t *testing.T) {
 	s := newSite(t)
-	s.needCustomKinds()
 	other := s.neighbour()
 	annotated := func(annotations string) string {
 		return "{apiVersion: v1, kind: ServiceAccount, metadata: {name: CASE, annotations: " + annotations + "}}"
@@ -186,7 +185,6 @@ func TestChainGoesOneLinkAPass(t *testing.T) {
 
 func TestHelmReleasesAreRevisions(t *testing.T) {
 	s := newSite(t)
-	s.needCustomKinds()
 	s.Write("chart/Chart.yaml", "{apiVersion: v2, name: app, version: 1.0.0}")
 	s.Write("chart/templates/widget.yaml", "apiVersion: example.com/v1\nkind: Widget\nmetadata: {name: app}\nspec:\n  credentials: {{ .Values.secret }}\n")
 	var names []string

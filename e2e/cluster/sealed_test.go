@@ -25,7 +25,6 @@ func sealedSecret(c *config) string {
 // putSealed applies a SealedSecret, and makes its Secret as sealed-secrets would.
 func (s *site) putSealed(c *config) {
 	s.t.Helper()
-	s.needCustomKinds()
 	s.put(c.ownedBy(s.putUnopened(c)))
 }
 
@@ -91,7 +90,6 @@ func TestSealedSecretsAreShownAndCollected(t *testing.T) {
 
 func TestSealedSecretThatIsPutBackOwnsItsSecret(t *testing.T) {
 	s := newSite(t)
-	s.needCustomKinds()
 	c := secret("db", "1")
 	before := s.putUnopened(c)
 	// The finalizer keeps the Secret there, as a slow garbage collector would.
@@ -133,7 +131,6 @@ func TestCheckTakesASealedSecretForItsSecret(t *testing.T) {
 
 func TestTheFunctionsSealedSecretsAreCollected(t *testing.T) {
 	s := newSite(t)
-	s.needCustomKinds()
 	s.Run("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/O=test", "-keyout", "controller.key", "-out", "pkg.pem")
 	s.Write("pkg/cert.pem", s.Read("pkg.pem"))
 	s.Write("pkg/kustomization.yaml", "namespace: "+s.namespace+"\nnamePrefix: prod-\nresources: [web.yaml]\ngenerators: [db.yaml]\n")

@@ -41,6 +41,7 @@ func newQuietSite(t *testing.T) *site {
 	t.Helper()
 	s := &site{Workspace: testenv.NewWorkspace(t), t: t}
 	s.namespace = s.UseCluster()
+	s.defineCustomKinds()
 	var err error
 	s.config, err = clientcmd.BuildConfigFromFlags("", testenv.SharedControlPlane(t))
 	s.must(err)

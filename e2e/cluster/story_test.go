@@ -80,7 +80,7 @@ func (s *story) mintage(status int, stdin, args string) string {
 	s.t.Helper()
 	sys := system.Real()
 	sys.Dir, sys.Environ = s.Dir, s.Command("git").Env
-	sys.Now = func() time.Time { return time.Now().AddDate(0, 0, s.days) }
+	sys.Now = func() time.Time { return time.Now().UTC().AddDate(0, 0, s.days) }
 	var stdout, stderr strings.Builder
 	if got := cli.Run(sys, strings.Fields(args), strings.NewReader(stdin), &stdout, &stderr); got != status {
 		s.t.Fatalf("mintage %s: exit status %d\n%s%s", args, got, &stdout, &stderr)

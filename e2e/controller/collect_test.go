@@ -69,7 +69,6 @@ data: {}`)
 }
 
 func TestCollectionOfSealedSecrets(t *testing.T) {
-	t.Parallel()
 	s := newSite(t)
 	s.apply(`
 apiVersion: apiextensions.k8s.io/v1
@@ -80,7 +79,8 @@ spec:
   scope: Namespaced
   names: {kind: SealedSecret, plural: sealedsecrets}
   versions: [{name: v1alpha1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]`)
-	s.kubectl("wait", "--for=condition=Established", "crd/sealedsecrets.bitnami.com")
+	s.AwaitCRDs()
+	t.Parallel() // Only now: gc rightly stops at a kind that is half there.
 	s.apply(`
 apiVersion: bitnami.com/v1alpha1
 kind: SealedSecret

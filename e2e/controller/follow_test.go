@@ -41,7 +41,7 @@ func TestFollowEditRevertPauseAndUndo(t *testing.T) {
 	s.create(configMap("app", "", "level: info"), secret("db", "password: first"),
 		workload(web, `mintage.dev/follow: "configmap/app, secret/db"`, "ConfigMap/app", "Secret/db"))
 	s.awaitRevision(1)
-	s.start(in)
+	controller := s.start(in)
 
 	info := s.awaitCopy(web, configMapField, "info")
 	db := s.field(web, secretField)
@@ -66,18 +66,24 @@ func TestFollowEditRevertPauseAndUndo(t *testing.T) {
 		t.Errorf("after the revert web runs %s, one of %d ReplicaSets; want %s, one of 3", current, replicaSets, infoReplicaSet)
 	}
 
-	s.kubectl("rollout", "undo", web)
+	// Kubernetes numbers only the revisions that last until it looks.
+	controller.holdWrites(func() {
+		s.kubectl("rollout", "undo", web)
+		s.awaitRevision(5)
+	})
 	s.awaitField(web, configMapField, info) // Unpaused, an undo doesn't hold.
 	s.awaitRevision(6)
 
 	s.setPaused(web, true)
 	s.kubectl("rollout", "undo", web)
+	s.awaitRevision(7)
 	s.setLevel("warn")
 	s.once(in)
 	s.wantField(web, configMapField, debug)
 
 	s.setPaused(web, false)
 	warn := s.awaitCopy(web, configMapField, "warn")
+	s.awaitRevision(8)
 	s.patch("Secret/db", `{"stringData": {"password": "second"}}`)
 	s.eventually("web uses the new password", func() bool { return s.field("Secret/"+s.field(web, secretField), ".data.password") == "c2Vjb25k" })
 
@@ -139,7 +145,7 @@ func TestFollowByPathInACustomResource(t *testing.T) {
 	const dial, source, kind = "Widget/dial", ".spec.settings.source", "--kind=widgets.example.com"
 	s := newSite(t)
 	s.apply(widgets)
-	s.kubectl("wait", "--for=condition=Established", "crd/widgets.example.com")
+	s.AwaitCRDs()
 	t.Parallel() // Only now: gc rightly stops at a kind that is half there.
 
 	in := s.install()

@@ -1,13 +1,16 @@
 package controller
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 )
@@ -19,7 +22,7 @@ type replica struct {
 }
 
 // leaseSeconds leaves a leader on a busy machine time to renew.
-const leaseSeconds = 6
+const leaseSeconds = 12
 
 func (s *site) startReplica(in *installation, t *tap) replica {
 	s.t.Helper()
@@ -30,12 +33,20 @@ func (s *site) startReplica(in *installation, t *tap) replica {
 	return r
 }
 
+// portsTried counts the candidates, so that no two tests get the same port.
+var portsTried atomic.Int32
+
+// freeAddress stays below the ports that the system hands out and those of hack/control-plane,
+// since one of them could be taken before the controller listens on it.
 func (s *site) freeAddress() string {
-	s.t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	s.check(err)
-	defer listener.Close()
-	return listener.Addr().String()
+	for {
+		listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", 10000+os.Getpid()%900*10+int(portsTried.Add(1))))
+		if !errors.Is(err, syscall.EADDRINUSE) {
+			s.check(err)
+			s.check(listener.Close())
+			return listener.Addr().String()
+		}
+	}
 }
 
 // fetch returns "" unless the answer is a success.
@@ -102,7 +113,7 @@ func TestASecondReplicaFinishesTheWorkAndThenRests(t *testing.T) {
 	for _, object := range []string{web, "CronJob/report", "ConfigMap/app", bundle, "Namespace/" + teams[0].namespace} {
 		s.patch(object, `{"metadata": {"labels": {"touched": "yes"}}}`)
 	}
-	s.eventually("the Lease is renewed for some seconds", func() bool { return second.renewals() >= renewals+5 })
+	s.eventually("the Lease is renewed for some seconds", func() bool { return second.renewals() >= renewals+3 })
 	if more := second.writes()[writes:]; len(more) > 0 {
 		t.Errorf("at rest, the controller wrote: %v", more)
 	}

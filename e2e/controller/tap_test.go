@@ -27,6 +27,8 @@ type tap struct {
 	requests []request
 	// stallAfter, if positive, is how many writes get through. Later ones hang.
 	stallAfter int
+	// gate makes writes wait while it is locked.
+	gate sync.RWMutex
 }
 
 type request struct {
@@ -82,6 +84,10 @@ func (t *tap) around(proxy *httputil.ReverseProxy) http.HandlerFunc {
 			<-r.Context().Done()
 			return
 		}
+		if describe(r).isWrite() {
+			t.gate.RLock()
+			defer t.gate.RUnlock()
+		}
 		own := *proxy
 		own.ModifyResponse = func(response *http.Response) error {
 			t.mutex.Lock()
@@ -91,6 +97,13 @@ func (t *tap) around(proxy *httputil.ReverseProxy) http.HandlerFunc {
 		}
 		own.ServeHTTP(w, r)
 	}
+}
+
+// holdWrites keeps the controller's writes back until an action is over.
+func (t *tap) holdWrites(action func()) {
+	t.gate.Lock()
+	defer t.gate.Unlock()
+	action()
 }
 
 func (t *tap) matching(match func(request) bool) []request {

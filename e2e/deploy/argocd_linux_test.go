@@ -59,7 +59,7 @@ func startArgo(t *testing.T) argo {
 	a.Run("git", "init")
 	a.Run("kubectl", "create", "namespace", "argocd")
 	a.apply(argoCRD("Application", "applications") + argoCRD("AppProject", "appprojects"))
-	a.Run("kubectl", "wait", "--for=condition=Established", "crd", "--all")
+	a.AwaitCRDs()
 	a.apply(argoSettings)
 
 	state, err := os.MkdirTemp("", "argo") // the path of a socket must be short

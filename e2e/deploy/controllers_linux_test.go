@@ -66,7 +66,7 @@ func TestFluxDeploysTheRecipe(t *testing.T) {
 				s.apply(doc)
 			}
 		}
-		s.Run("kubectl", "wait", "--for=condition=Established", "crd", "--all")
+		s.AwaitCRDs()
 		s.Run("kubectl", "create", "namespace", "flux-system")
 		s.serve(s.WithEnv("RUNTIME_NAMESPACE=flux-system"), program, "--metrics-addr=127.0.0.1:8080", "--health-addr=127.0.0.1:9440")
 		archives := httptest.NewServer(http.FileServer(http.Dir(s.Dir)))
@@ -153,7 +153,7 @@ func TestArgoCDDeploysCommittedSealedSecrets(t *testing.T) {
 	testenv.Isolated(t, func() {
 		a := startArgo(t)
 		a.apply(sealedSecretCRD)
-		a.Run("kubectl", "wait", "--for=condition=Established", "crd", "--all")
+		a.AwaitCRDs()
 		a.serveSealedSecrets(program)
 		a.followGuide("Commit SealedSecrets")
 

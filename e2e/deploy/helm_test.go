@@ -85,6 +85,7 @@ func TestHelmInstallsRotatesAndRollsBack(t *testing.T) {
 		}
 
 		r.Run(r.program, "rollback", "shop")
+		r.Run("kubectl", "rollout", "status", "deployment", "--timeout=1m")
 		r.want("the Secret after a rollback", r.secretOf("deployment/web"), first)
 		r.want("its password", r.passwordIn(first), password)
 

@@ -13,7 +13,7 @@ import (
 func TestErrorsByCauseNeverMint(t *testing.T) {
 	// instead answers the requests for the Secret's values in Vault's place.
 	instead := func(s site, answer http.HandlerFunc) site {
-		return s.with("VAULT_CLIENT_TIMEOUT=2", "VAULT_ADDR="+s.server.Proxy(s.t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		return s.with("VAULT_ADDR=" + s.server.Proxy(s.t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 			if strings.HasSuffix(r.URL.Path, "/shop/db") {
 				server = answer
 			}
@@ -52,7 +52,7 @@ func TestErrorsByCauseNeverMint(t *testing.T) {
 			return s.with(own.Env()...)
 		},
 		"timed out": func(s site) site {
-			return instead(s, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+			return instead(s, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }).with("VAULT_CLIENT_TIMEOUT=2")
 		},
 		"answered 404": func(s site) site {
 			return instead(s, func(w http.ResponseWriter, r *http.Request) { http.Error(w, fmt.Sprint(r.Header), http.StatusNotFound) })

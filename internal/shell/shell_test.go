@@ -51,7 +51,7 @@ func TestATimeoutStopsAllThatTheCommandStarted(t *testing.T) {
 		}
 		ended <- err
 	}()
-	_, err := Command{Args: []string{"-c", "echo early; sleep 120 3>pipe & wait"}, Dir: dir, Stdout: true, Timeout: time.Second}.Run(t.Context(), withBash(t))
+	_, err := Command{Args: []string{"-c", "echo early; sleep 120 3>pipe & wait"}, Dir: dir, Stdout: true, Timeout: 3 * time.Second}.Run(t.Context(), withBash(t))
 	if err == nil || !strings.Contains(err.Error(), "did not finish") {
 		t.Fatalf("got %v", err)
 	}

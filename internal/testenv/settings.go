@@ -6,7 +6,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 )
 
 // UseCluster points KUBECONFIG at a new namespace of the shared control plane,
@@ -25,6 +27,20 @@ func (w *Workspace) UseCluster() (namespace string) {
 	// Pods are refused until a controller has made this account.
 	w.Run("kubectl", "wait", "--for=create", "--timeout=60s", "serviceaccount/default")
 	return namespace
+}
+
+// AwaitCRDs waits until clients can discover the kind of every CustomResourceDefinition.
+// `kubectl wait` fails on one that has no conditions yet, and discovery lags behind those.
+func (w *Workspace) AwaitCRDs() {
+	w.t.Helper()
+	pending := strings.Fields(w.Run("kubectl", "get", "crd", "-o", "jsonpath={.items[*].metadata.name}"))
+	for deadline := time.Now().Add(time.Minute); len(pending) > 0; time.Sleep(100 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			w.t.Fatalf("the API server doesn't serve %s", pending)
+		}
+		served := strings.Fields(w.Try("kubectl", "api-resources", "-o", "name").Stdout)
+		pending = slices.DeleteFunc(pending, func(name string) bool { return slices.Contains(served, name) })
+	}
 }
 
 // UseGo lets the go command in the workspace use the developer's caches, with
