@@ -13,9 +13,14 @@ import (
 
 // underCaps runs a shell command in which no process gets more than some MiB of
 // memory or 10 s of CPU time. Unlike wall time, that is fair on a busy machine.
+// The cap on memory must be well above the peak: a run that is over it fails only now and then.
 func underCaps(w *testenv.Workspace, mebibytes int, command string) testenv.Result {
+	return underCapsOf(w, mebibytes, 10, command)
+}
+
+func underCapsOf(w *testenv.Workspace, mebibytes, cpuSeconds int, command string) testenv.Result {
 	w.Need("mintage")
-	return w.WithEnv("GOMAXPROCS=2").Try("bash", "-c", fmt.Sprintf("ulimit -d %d -t 10 && %s", mebibytes<<10, command))
+	return w.WithEnv("GOMAXPROCS=2").Try("bash", "-c", fmt.Sprintf("ulimit -d %d -t %d && %s", mebibytes<<10, cpuSeconds, command))
 }
 
 func checkRefusal(t *testing.T, got testenv.Result, limit string) {
@@ -128,13 +133,26 @@ func TestLimitsOnSources(t *testing.T) {
 
 func TestAsManyResourcesAsTheLimitAreRendered(t *testing.T) {
 	t.Parallel()
-	var input strings.Builder
-	for i := range 100_000 {
-		fmt.Fprintf(&input, "---\n{apiVersion: v1, kind: A, metadata: {name: a%d}}\n", i)
-	}
 	w := testenv.NewWorkspace(t)
-	w.Write("in.yaml", input.String())
-	got := underCaps(w, 1024, "mintage render - < in.yaml")
+	write := func(resources int) {
+		var input strings.Builder
+		for i := range resources {
+			fmt.Fprintf(&input, "---\n{apiVersion: v1, kind: A, metadata: {name: a%d}}\n", i)
+		}
+		w.Write("in.yaml", input.String())
+	}
+
+	// This takes seconds, so the cap follows the machine's speed. Ten times the input
+	// gets 40 times the CPU time, where quadratic work would need 100.
+	write(10_000)
+	tenth := w.WithEnv("GOMAXPROCS=2").Command("mintage", "render", "in.yaml")
+	if err := tenth.Run(); err != nil {
+		t.Fatal(err)
+	}
+	allowed := 40 * (tenth.ProcessState.UserTime() + tenth.ProcessState.SystemTime())
+
+	write(100_000)
+	got := underCapsOf(w, 1024, max(10, int(allowed.Seconds())), "mintage render - < in.yaml")
 	if n := strings.Count(got.Stdout, "kind: A"); got.Code != 0 || n != 100_000 {
 		t.Errorf("status %d, %d resources\n%.500s", got.Code, n, got.Stderr)
 	}

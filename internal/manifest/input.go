@@ -22,22 +22,28 @@ var errTooLarge = errors.New("the input is over the limit of 256 MiB; render it 
 
 // ReadAll reads a stream up to the limit on input.
 func ReadAll(r io.Reader) ([]byte, error) {
-	var data bytes.Buffer
+	// A buffer that doubles would take four times the limit to find a stream too large.
+	read := io.ReadAll
 	if file, ok := r.(fs.File); ok {
 		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
 			if info.Size() > maxInputBytes {
 				return nil, errTooLarge
 			}
-			data.Grow(int(info.Size()) + bytes.MinRead)
+			read = func(r io.Reader) ([]byte, error) {
+				data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+				_, err := data.ReadFrom(r)
+				return data.Bytes(), err
+			}
 		}
 	}
-	switch size, err := data.ReadFrom(io.LimitReader(r, maxInputBytes+1)); {
+	data, err := read(io.LimitReader(r, maxInputBytes+1))
+	switch {
 	case err != nil:
 		return nil, cannot("read it", err)
-	case size > maxInputBytes:
+	case len(data) > maxInputBytes:
 		return nil, errTooLarge
 	}
-	return data.Bytes(), nil
+	return data, nil
 }
 
 // parse reads documents in any encoding and with any line endings.
