@@ -45,6 +45,7 @@ func TestEncryptLeavesNoTrace(t *testing.T) {
 	f.remove(valueFile(tlsKey))
 
 	f = f.encrypted()
+	f.command((*Editor).Rotate, tlsKey) // which Vault wants for a value that is gone
 	checkNoTrace(t, f.files(), first.password, first.url, rotated.password, rotated.url, rotated.key, rotated.cert,
 		pin, "the sealing key", "found by hand", "its record is lost", "{salt}:{password}")
 	equal(t, "found value", f.get(ID{"found", "", "key"}), "found by hand")

@@ -54,7 +54,7 @@ func (e *entry) readValue() (err error) {
 	v, files := e.vol, e.vol.files
 	e.content = files.read(v.stored(e.file))
 	copyFile := fit(e.file, lok8sCopySuffix)
-	wasRetired := e.Value == nil && e.last() != nil && e.last().Reason != byHand
+	wasRetired := e.Value == nil && e.last() != nil && !e.isDeleted()
 	switch isPlainStray := v.encrypted() && files.has(e.file) && !v.isCiphertext(e.file); {
 	case isPlainStray && e.content != nil:
 		return fmt.Errorf("%s is in %s twice, encrypted and as the plain file %s; delete the one that is wrong", e.ID, v, e.file)
@@ -77,6 +77,11 @@ func (e *entry) readValue() (err error) {
 		e.Earlier, e.Value = append(e.Earlier, e.Value), nil
 	}
 	return err
+}
+
+// isDeleted reports whether the newest value was removed behind the store's back.
+func (e *entry) isDeleted() bool {
+	return e.Value == nil && e.last() != nil && e.last().Reason == byHand
 }
 
 // readable makes it an error that an entry's value is hidden.

@@ -51,6 +51,9 @@ func (o order) mint() error {
 	if err := o.tx.entries.checkDeparted(absent); err != nil && why != CauseToken {
 		return err
 	}
+	if b := o.tx.vol.store.vault; b != nil && why == CauseDeleted {
+		return b.errGone(absent.ID, o.tx.Hints())
+	}
 	if o.Mint == nil {
 		return MissingError{absent.ID, why}
 	}

@@ -19,7 +19,7 @@ func (ed *Editor) RotateExcept(id ID, spare func(ID) bool) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	entries = slices.DeleteFunc(entries, func(e *entry) bool { return e.Value == nil && !e.isPruned() })
+	entries = slices.DeleteFunc(entries, func(e *entry) bool { return e.Value == nil && !e.isPruned() && !e.isDeleted() })
 	if len(entries) == 0 {
 		return Outcome{}, fmt.Errorf("%s is already retired; the next run mints it", describe(id))
 	}
@@ -29,8 +29,8 @@ func (ed *Editor) RotateExcept(id ID, spare func(ID) bool) (Outcome, error) {
 	}
 	ed.entries.adoptFound()
 	for _, e := range entries {
-		if e.retire(byRotate); e.isPruned() {
-			e.last().Reason = byRotate // or the next run would take it back
+		if e.retire(byRotate); e.isPruned() || e.isDeleted() {
+			e.last().Reason = byRotate // or the next run would take it back, or miss it
 			e.save()
 		}
 	}

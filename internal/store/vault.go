@@ -76,6 +76,15 @@ func (b *inVault) Open(ctx context.Context, _ bool) (Snapshot, error) {
 	return newVaultFiles(ctx, b.last), nil
 }
 
+// errGone is the error for a value that another program has removed. Deleting a
+// folder's file asks for a new value, but in Vault it is a side effect of writing
+// the field beside it.
+func (b *inVault) errGone(id ID, hints Hints) error {
+	return fmt.Errorf("the value of %s is gone from Vault, as after a \"vault kv put\", which drops the fields that it isn't given; "+
+		"bring it back with \"vault kv rollback -version=N %s/%s\" or %s, or for a new value run %s",
+		id, b.last.Root, publicPath(id.Normal()), hints.Entry("set", id), hints.Entry("rotate", id))
+}
+
 // catchUp finishes the commit of a run that was interrupted, so that other
 // programs see its values too. A token that may only read leaves that to others.
 func (b *inVault) catchUp(ctx context.Context) {

@@ -35,7 +35,7 @@ func TestInVault(t *testing.T) {
 		TestTokenSelectsTheValue, TestDroppingTheOnlyTokenMintsNothing, TestOldBranchDoesNotDisplaceTheNewest,
 		TestRotationReachesOtherPackages, TestRotateAndRestore, TestValuesWithoutRecordsAreRemadeOnlyByRotation,
 		TestLostRecordOfAnInputRemakesNothing, TestImportedValuesStayUntilTheirInputRotates, TestEditByHandIsTheTruth,
-		TestDeletingAFileRotates, TestHalfAnImportedPairIsNotReplaced, TestFrozenRunMintsNothing, TestMoveKeepsHistoryAndDependents,
+		TestHalfAnImportedPairIsNotReplaced, TestFrozenRunMintsNothing, TestMoveKeepsHistoryAndDependents,
 		TestRandomHistories,
 
 		TestEncryptLeavesNoTrace, TestMintingNeedsNoIdentity, TestUnreadableValuesNeverMint, TestEncryptedStoreWithoutRecords,
@@ -326,6 +326,23 @@ func TestSlowWriterUndoesNothing(t *testing.T) {
 	})
 	slow.change(func(ed *Editor) error { return second(ed.Set(Given{ID: password, Bytes: []byte("new")})) })
 	f.checkIsPublished(first)
+}
+
+func TestFieldThatAnotherProgramDroppedIsNotMinted(t *testing.T) {
+	f := newVaultFixture(t)
+	first := f.render("")
+	value := f.field(password)
+	f.setField("shop/db", password.Key, nil)
+	f.renderFails("", "is gone from Vault", "vault kv rollback", "store rotate")
+
+	f.setField("shop/db", password.Key, []byte(value))
+	equal(t, "values after a rollback", f.render(""), first)
+
+	f.setField("shop/db", password.Key, nil)
+	f.command((*Editor).Rotate, password)
+	if rotated := f.render(""); f.field(password) == value || !rotated.isConsistent() {
+		t.Error("a rotation did not give a new value, and what is made from it")
+	}
 }
 
 func TestAnotherProgramsWriteIsNeverLost(t *testing.T) {
