@@ -133,6 +133,7 @@ func TestSuspects(t *testing.T) {
 
 		// Kinds that the table knows.
 		{"helm.toolkit.fluxcd.io/HelmRelease", `spec: {secret: a, values: {auth: {existingSecret: b}}}`, "Secret a; Secret b"},
+		{"helm.toolkit.fluxcd.io/HelmRelease", `spec: {values: {extraEnvVarsCM: a, awsACM: b}}`, "ConfigMap a"},
 		{"monitoring.coreos.com/Prometheus", `spec: {remoteWrite: [{bearerTokenSecret: {name: a, key: k}}]}`, "Secret a"},
 		{"traefik.io/Middleware", `spec: {plugin: {x: {secretName: a}}}`, "Secret a"},
 		{"external-secrets.io/ClusterExternalSecret", `spec: {externalSecretName: a, externalSecretSpec: {secretStoreRef: {name: a}, data: [{secretKey: a, remoteRef: {key: a, property: a}}]}}`, ""},
@@ -178,6 +179,8 @@ func TestSuspectsThatNoOneRowDescribes(t *testing.T) {
 		{"example.com/Widget", `spec: {password: {name: a, key: k}, header: {name: b, key: k, value: v}}`, "Secret a; ConfigMap a", false},
 		{"argoproj.io/Application", `spec: {source: {helm: {values: "base: &b {existingSecret: a}\nloop: &l [*l]\nother: {<<: *b}"}}}`, "Secret a", true},
 		{"argoproj.io/Application", `spec: {source: {helm: {values: "secret: [a"}}}`, "", true},
+		{"helm.toolkit.fluxcd.io/HelmRelease", `spec: {values: {extraEnv: "- name: A\n  valueFrom:\n    secretKeyRef: {name: a, key: k}\n", notes: "user: b\nsee: c"}}`, "Secret a", true},
+		{"helm.toolkit.fluxcd.io/HelmRelease", `spec: {postRenderers: [{kustomize: {patches: [{patch: "- op: add\n  value: {configMapRef: {name: a}}"}]}}]}`, "ConfigMap a", true},
 		{"argoproj.io/Application", `spec: {source: {helm: {parameters: [{name: auth.existingSecret, value: a}, {name: auth.secretKey, value: b}, {name: user, value: c}]}}}`, "Secret a", true},
 		{"apps/Deployment", `metadata: {annotations: {x.io/secrets: "a, ns/b", x.io/volumes: '{"v": {"configMap": {"name": "c"}}}'}}`, "Secret a; Secret b; ConfigMap c", true},
 	} {

@@ -18,7 +18,7 @@ func (w *walker) suspect(value, hint string) {
 	parent := w.up(1)
 	isAnnotation := holdsAnnotations(holder)
 	switch {
-	case holdsValues(field) && strings.Contains(value, ":"),
+	case holdsValues(field) && strings.Contains(value, ":"), embedsManifest(value),
 		isAnnotation && (strings.HasPrefix(value, "{") || strings.HasPrefix(value, "[")):
 		if w.id != inText { // Text inside text could take time out of all proportion.
 			w.suspectInText(SuspectsIn(value))
@@ -41,6 +41,20 @@ func (w *walker) suspect(value, hint string) {
 			w.guess(value, hint)
 		}
 	}
+}
+
+// embedsManifest reports whether a value may be a piece of YAML with a reference
+// in it, such as a patch, or a chart's "extraEnv: |". It spares parsing other text.
+func embedsManifest(value string) bool {
+	if !strings.Contains(value, "\n") {
+		return false
+	}
+	for line := range strings.Lines(value) {
+		if strings.Contains(line, ":") && KindMentioned(line) != "" {
+			return true
+		}
+	}
+	return false
 }
 
 // suspectName judges a field called name, which says nothing itself.

@@ -3,6 +3,7 @@ package refs
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"mintage.dev/mintage/internal/naming"
 )
@@ -27,7 +28,9 @@ func hintAfter(hint, key string) string {
 				}
 			}
 		case 'c', 'C':
-			if hasPrefixFold(rest, configMapSpellings...) {
+			// Charts abbreviate it, as in extraEnvVarsCM.
+			isShort := (rest == "CM" || rest == "CMs" || rest == "CMName") && i > 0 && unicode.IsLower(rune(key[i-1]))
+			if isShort || hasPrefixFold(rest, configMapSpellings...) {
 				hint = naming.ConfigMap
 			}
 		}
