@@ -30,6 +30,9 @@ func (ed *Editor) Place() string {
 // Init gives the store an id, a random one if id is "". A store that has one
 // keeps it.
 func (ed *Editor) Init(id string) (err error) {
+	if ed.vol.store.vault != nil {
+		ed.entries.adoptFound() // Only a value with a record is missed once it is gone.
+	}
 	switch {
 	case ed.ID() != "" && id != "" && id != ed.ID():
 		return fmt.Errorf("%s already has the id %q; a store keeps its id, so write that one as the config's storeId, or create another store", ed.vol, ed.ID())

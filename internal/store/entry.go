@@ -181,7 +181,11 @@ func (e *entry) save() {
 	if e.last() != nil {
 		e.MovedTo, e.Lost = nil, false
 	}
-	e.Owner, e.Private, e.recorded = cmp.Or(e.Owner, e.vol.store.owner()), e.isPrivate(), true
+	// In Vault, Private says where the value lies, so it changes only as the value is written.
+	if e.vol.store.vault == nil || e.Value == nil || e.vol.files.changes[e.fileOf(e.Value)] != nil {
+		e.Private = e.isPrivate()
+	}
+	e.Owner, e.recorded = cmp.Or(e.Owner, e.vol.store.owner()), true
 	e.vol.files.write(e.recordFile, encode(e.record))
 }
 

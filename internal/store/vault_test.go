@@ -345,6 +345,15 @@ func TestFieldThatAnotherProgramDroppedIsNotMinted(t *testing.T) {
 	}
 }
 
+func TestFieldThatInitFoundIsMissedToo(t *testing.T) {
+	f := newVaultFixture(t)
+	f.setField("shop/db", password.Key, []byte("theirs"))
+	f.change(func(ed *Editor) error { return ed.Init("") })
+	equal(t, "password", f.render("").password, "theirs")
+	f.setField("shop/db", password.Key, nil)
+	f.renderFails("", "is gone from Vault")
+}
+
 func TestAnotherProgramsWriteIsNeverLost(t *testing.T) {
 	for key, want := range map[string]string{"other": "", password.Key: "another program has just written"} {
 		f := newVaultFixture(t)
