@@ -66,7 +66,7 @@ func (m Importer) open(ctx context.Context, root string, files []importFile, log
 			err = errors.New("it holds values and no Secret; name the generator that they are for with --as NAME")
 		default:
 			var secret *yaml.Node
-			if secret, err = secretOfPairs(f); err == nil {
+			if secret, err = secretOfPairs(f, log); err == nil {
 				items = append(items, secret)
 			}
 		}
@@ -78,11 +78,15 @@ func (m Importer) open(ctx context.Context, root string, files []importFile, log
 }
 
 // secretOfPairs makes a Secret of an opened file of keys and values.
-func secretOfPairs(f importFile) (*yaml.Node, error) {
+func secretOfPairs(f importFile, log *report.Log) (*yaml.Node, error) {
 	var pairs []dotenv.Entry
 	err := errors.New(`an INI file has no keys that a Secret could take; store it whole with "mintage store set NAME KEY < FILE"`)
 	if f.encrypted.Format == sops.Dotenv {
 		pairs, err = dotenv.Parse(string(f.content))
+		if keys := dotenv.DifferentWhenRaw(string(f.content), pairs); len(keys) > 0 {
+			log.Warnf(report.Place{File: f.name}, "%s: the quotes, outer spaces and comments are dropped, but sops, Flux and kustomize keep them in the value; "+
+				`if they belong there, give the value with "mintage store set NAME KEY"`, strings.Join(keys, ", "))
+		}
 	} else if f.encrypted.Format != sops.INI {
 		pairs, err = sops.Pairs(f.content)
 	}
