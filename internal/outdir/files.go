@@ -47,6 +47,10 @@ func filesOf(items []*yaml.RNode) ([]file, error) {
 	list := mark(kustomizationFile) + "\napiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nresources:\n"
 	kustomization, count := bytes.NewBufferString(list), map[string]int{}
 	for _, item := range items {
+		if item.GetName() == "" {
+			return nil, fmt.Errorf("a %s has no metadata.name, and kustomize would refuse the whole folder of --output-dir; "+
+				"give it a name in place of generateName", item.GetKind())
+		}
 		stem := stemOf(item.YNode())
 		if count[stem]++; count[stem] > 1 {
 			stem += "__" + strconv.Itoa(count[stem])
