@@ -59,7 +59,13 @@ func (f sealedSecrets) prepare(o *build.Object, s Sealer, log *report.Log) error
 	}
 	if f.scope != spec.ScopeClusterWide {
 		if o.Namespace = cmp.Or(o.Namespace, o.Implied); o.Namespace == "" {
-			return fmt.Errorf("the scope %s ties the values to a namespace, and it has none; write one in the config, or set the scope cluster-wide", f.scope)
+			// A namespace in the config comes last, since the store finds the values by it.
+			advice := "give one with -n or to the resources that use it"
+			if s.Host.SendsOnlyConfig {
+				advice = useTransformer
+			}
+			return fmt.Errorf("the scope %s ties the values to a namespace, and it has none; %s, or set the scope cluster-wide. "+
+				`If you write one in the config, keep the stored values with "mintage store move NAME/default NAME/NAMESPACE"`, f.scope, advice)
 		}
 	}
 

@@ -97,7 +97,7 @@ func CheckBinding(doc *yaml.Node) error {
 	sealedFor := func(field string) string { return node.Text(doc, "spec", "template", "metadata", field) }
 	if was, now := sealedFor("namespace"), node.Text(doc, "metadata", "namespace"); was != now {
 		return fmt.Errorf("it was sealed for the namespace %s and has since been moved to %q, where its scope won't let it open; "+
-			"write that namespace in the config, or set the scope cluster-wide", was, now)
+			"run Mintage after whatever moves it, or set the scope cluster-wide", was, now)
 	}
 	if sealedFor("name") != node.Text(doc, "metadata", "name") && node.Text(doc, "metadata", "annotations", namespaceWide) != "true" {
 		return errors.New("it has been renamed since it was sealed, and under the scope strict it won't open; " +
