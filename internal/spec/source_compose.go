@@ -42,7 +42,7 @@ semantic versions and decimal arithmetic are left out too. In a ConfigMap, 'secr
 the function but not the arguments, which may be secret.`
 
 func composed() shape[Compose] {
-	return either(isScalar, parsed(parseTemplate).then(func(v value, _ *Compose) { v.noteIfNumber() }), objectOf(
+	return either(isScalar, asTemplate(parsed(parseTemplate)).then(func(v value, _ *Compose) { v.noteIfNumber() }), objectOf(
 		required("file", text(checkPath), func(c *Compose) *string { return &c.File }, "The path of a file that holds the template, from the config's folder. Its line endings become LF."),
 	)).then(func(v value, c *Compose) {
 		c.Vars = v.vars.values

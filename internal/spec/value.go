@@ -82,6 +82,7 @@ func (v value) text() (string, bool) {
 	case !slices.Contains(scalarTags, v.node.ShortTag()):
 		v.errorf("YAML takes text that starts with '!' for a tag and drops it; put it in quotes")
 	default:
+		v.warnIfUnfilled()
 		return v.node.Value, true
 	}
 	return "", false

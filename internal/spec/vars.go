@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -37,6 +38,8 @@ type variables struct {
 	values   Data
 	// names are those that the config declares, or that its expanded texts ask for.
 	names []string
+	// template is the text that is being read as one.
+	template *yaml.Node
 }
 
 // varsFields only describe: readVars has read them before the rest of the config.
@@ -45,7 +48,7 @@ func varsFields() []field[document] {
 		optional("vars", data(), func(*document) *Data { return new(Data) },
 			`Variables let one config serve several environments. Write '{{ .name }}' in 'compose', in the names
 of a 'cert', or in a 'rotate' token. In a config with neither vars nor varsFiles, braces in names
-and tokens are plain text.
+and tokens are plain text. A variable in any other field stays as it is written, with a warning.
 
 A value may be a list or a mapping. Unquoted true, false and whole numbers have their type, and all
 else is text. Quote dates and other numbers, which kustomize would rewrite. A variable that is null
@@ -146,11 +149,38 @@ func expanded(s shape[string]) shape[string] {
 			*into = v.node.Value
 		default:
 			if filled, err := v.vars.expand(v.node.Value); v.passes(err) {
-				read(value{v.decoder, node.String(string(filled)), v.at}, into)
+				v.vars.template = node.String(string(filled))
+				read(value{v.decoder, v.vars.template, v.at}, into)
 			}
 		}
 	}
 	return s
+}
+
+// asTemplate is s for a text that is run with the variables later.
+func asTemplate[T any](s shape[T]) shape[T] {
+	read := s.read
+	s.read = func(v value, into *T) {
+		v.vars.template = v.node
+		read(v, into)
+	}
+	return s
+}
+
+var variableUse = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{-?\s*\$?\.(\w+)`) })
+
+// warnIfUnfilled warns of one of the config's variables in a text that is no template.
+func (v value) warnIfUnfilled() {
+	if len(v.vars.names) == 0 || v.node == v.vars.template || !strings.Contains(v.node.Value, "{{") {
+		return
+	}
+	for _, use := range variableUse().FindAllStringSubmatch(v.node.Value, -1) {
+		if slices.Contains(v.vars.names, use[1]) {
+			v.log.Warnf(v.at, "the variable %s is not filled in here, so the braces stay in the text; "+
+				"variables work in compose, in a cert's names and in rotate tokens", use[1])
+			return
+		}
+	}
 }
 
 func (vars *variables) expand(text string) ([]byte, error) {
