@@ -6,6 +6,7 @@ import (
 	"mintage.dev/mintage/internal/mint"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/spec"
+	"mintage.dev/mintage/internal/store"
 )
 
 func init() { implement(caCertEntry) }
@@ -26,10 +27,9 @@ func caCertEntry(c *spec.CACert) entry {
 				t.warnf("the certificate %s is left out, since this run doesn't open the store; don't apply this ConfigMap", id)
 				return unread, nil
 			case len(cas) == 1:
-				v, _, err := lookupCA(t, id)
-				return v, err
+				return publicCA(t, id)
 			}
-			certs, from, err := bundleOf(t, cas)
+			certs, from, err := bundleOf(t, cas, publicCA)
 			return plain(certs.PEM()).madeFrom(from...), err
 		}),
 	}
@@ -45,7 +45,7 @@ func (r *Resolver) CABundle(ca spec.Ref, at report.Place, optional bool) []byte 
 		return nil
 	}
 	t := &task{World: &r.world, Footprint: spec.Footprint{At: at}, owner: &taskSet{resolver: r}}
-	v, _, err := lookupCA(t, idIn(ca, spec.CACertKey))
+	v, err := publicCA(t, idIn(ca, spec.CACertKey))
 	if _, isMissing := errors.AsType[noCAError](err); !isMissing || !optional {
 		t.report(at, err)
 	}
@@ -55,14 +55,28 @@ func (r *Resolver) CABundle(ca spec.Ref, at report.Place, optional bool) []byte 
 	return v.Bytes
 }
 
+// publicCA is storedCA for a use that needs nothing but the certificates' bytes.
+func publicCA(t *task, id store.ID) (value, error) {
+	known := t.owner.resolver.KnownCAs[id.Normal()]
+	if _, err := mint.ParseCerts(known); err == nil {
+		return valueOf(store.Value{ID: id, Bytes: known}), nil
+	}
+	return storedCA(t, id)
+}
+
+func storedCA(t *task, id store.ID) (value, error) {
+	v, _, err := lookupCA(t, id)
+	return v, err
+}
+
 // bundleOf returns the certificates of some CAs, each once, and the values that held them.
-func bundleOf(t *task, cas []spec.Ref) (certs mint.Chain, from []value, err error) {
+func bundleOf(t *task, cas []spec.Ref, read func(*task, store.ID) (value, error)) (certs mint.Chain, from []value, err error) {
 	for _, ca := range cas {
-		v, _, err := lookupCA(t, idIn(ca, spec.CACertKey))
+		v, err := read(t, idIn(ca, spec.CACertKey))
 		if err != nil {
 			return nil, nil, err
 		}
-		more, _ := mint.ParseCerts(v.Bytes) // lookupCA has checked them
+		more, _ := mint.ParseCerts(v.Bytes) // read has checked them
 		certs, from = certs.With(more), append(from, v)
 	}
 	return certs, from, nil

@@ -23,7 +23,7 @@ func keystoreEntry(k *spec.Keystore) entry {
 		if k.Cert != nil {
 			return keyStore(t, *k.Cert, password)
 		}
-		certs, from, err := bundleOf(t, k.Trust)
+		certs, from, err := bundleOf(t, k.Trust, storedCA)
 		if err != nil {
 			return value{}, err
 		}

@@ -13,6 +13,14 @@ func IDOf(g *spec.Generator, key string) store.ID {
 	return store.ID{Name: g.Name, Namespace: g.Namespace, Key: key}
 }
 
+// IDsOf returns the entries that inputs name.
+func IDsOf(inputs []spec.Input) (ids []store.ID) {
+	for _, input := range inputs {
+		ids = append(ids, idIn(*input.Secret, input.Key))
+	}
+	return ids
+}
+
 // Needs returns the entries of the store that a generator's config says it may read or mint.
 func Needs(g *spec.Generator) []store.ID {
 	var ids []store.ID
@@ -21,9 +29,7 @@ func Needs(g *spec.Generator) []store.ID {
 		for _, key := range f.Stores {
 			ids = append(ids, IDOf(g, key))
 		}
-		for _, input := range f.Reads {
-			ids = append(ids, idIn(*input.Secret, input.Key))
-		}
+		ids = append(ids, IDsOf(f.Reads)...)
 	}
 	return ids
 }
@@ -44,9 +50,7 @@ func AllNeeds(ctx context.Context, g Generator, files *Files) ([]store.ID, error
 // Reads returns the values that one of a generator's entries is made from: those
 // of its footprint, and then those that only its files name.
 func Reads(ctx context.Context, g Generator, source spec.Source, files *Files) (ids []store.ID, err error) {
-	for _, input := range source.Footprint().Reads {
-		ids = append(ids, idIn(*input.Secret, input.Key))
-	}
+	ids = IDsOf(source.Footprint().Reads)
 	var more []store.ID
 	if reads := entryOf(source).moreReads; reads != nil {
 		more, err = reads(ctx, g, files)

@@ -18,6 +18,10 @@ var errReported = errors.New("a value that this one needs is not available")
 
 // Resolver gets each value when it is first needed, so order doesn't matter.
 type Resolver struct {
+	// KnownCAs holds the ca.crt of CAs whose stored values can't be read. It serves
+	// caCert and CABundle.
+	KnownCAs map[store.ID][]byte
+
 	ctx     context.Context // of the call of Resolve that is under way
 	world   World
 	log     *report.Log

@@ -15,6 +15,7 @@ import (
 	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/report"
+	"mintage.dev/mintage/internal/store"
 )
 
 // RestartOnChange is the annotation that carries the option of that name, so that
@@ -26,6 +27,8 @@ type Values struct {
 	Of map[*input.Generator][]generators.Value
 	// Sealed holds the ciphertext that stands in for values which can't be read.
 	Sealed map[*input.Generator]Ciphertext
+	// KnownCAs holds the ca.crt of the CAs among those.
+	KnownCAs map[store.ID][]byte
 	// Failed says that some values are missing, and that the reason is reported.
 	Failed bool
 }

@@ -73,7 +73,7 @@ func render(ctx context.Context, j job.Job, earlier parts, log *report.Log) *Pla
 	refuseRepeats(resources, in.Host, log)
 
 	plan := newPlan(j, in, s, tx, memory, log)
-	plan.Items, plan.Sealed, plan.cas = output(resources, in.Host), sealedValues(objects), inject.Declared(in.Generators, values.Of)
+	plan.Items, plan.Sealed, plan.cas = output(resources, in.Host), sealedValues(objects), inject.Declared(in.Generators, values)
 	plan.Items = append(plan.Items, inject.Replacements(onDisk)...)
 	plan.Objects = objectChanges(append(earlier.valuesIn(s), plan.Values...), named, tx)
 	if j.Audit {

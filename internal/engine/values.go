@@ -9,6 +9,7 @@ import (
 	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/seal"
+	"mintage.dev/mintage/internal/spec"
 )
 
 // resolve turns each generator's sources into keys and bytes, unless a stored
@@ -27,11 +28,10 @@ func resolve(ctx context.Context, in *input.Input, caBundles []*inject.Target, s
 	}
 
 	values := make(map[*input.Generator][]generators.Value, len(all))
-	// Minting may replace a value that a reused Secret was sealed with.
-	for again := true; again; again = reused.DropStale(world.Store) {
+	resolveAll := func(mayWait func(*input.Generator) bool) {
 		var wanted []int
 		for i, g := range all {
-			if _, done := values[g]; !done && reused[g] == nil && g.Treatment != input.Skipped {
+			if _, done := values[g]; !done && reused[g] == nil && g.Treatment != input.Skipped && !mayWait(g) {
 				wanted = append(wanted, i)
 			}
 		}
@@ -39,11 +39,21 @@ func resolve(ctx context.Context, in *input.Input, caBundles []*inject.Target, s
 			values[all[wanted[i]]] = resolved
 		}
 	}
+	// Minting may replace a value that a reused Secret was sealed with. Only after
+	// that is it known which CAs' certificates still hold for the ConfigMaps.
+	for again := len(reused) > 0; again; again = reused.DropStale(world.Store) {
+		resolveAll(func(g *input.Generator) bool { return g.Kind == spec.KindConfigMap })
+	}
+	resolver.KnownCAs = reused.CACerts()
+	resolveAll(func(*input.Generator) bool { return false })
 	for _, target := range caBundles {
 		if target.Bundle = target.Known; target.Bundle == nil {
 			target.Bundle = resolver.CABundle(target.CA, target.At, target.Optional)
 		}
 	}
 	reused.WarnOfUnchecked(all, log)
-	return build.Values{Of: values, Sealed: reused, Failed: log.Failed() || world.Store.Repeating() || world.Store.Err() != nil}
+	return build.Values{
+		Of: values, Sealed: reused, KnownCAs: resolver.KnownCAs,
+		Failed: log.Failed() || world.Store.Repeating() || world.Store.Err() != nil,
+	}
 }

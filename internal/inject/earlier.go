@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"mintage.dev/mintage/generators"
+	"mintage.dev/mintage/internal/build"
 	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/spec"
 )
@@ -19,13 +20,14 @@ type CA struct {
 }
 
 // Declared returns the CAs of a run.
-func Declared(all []*input.Generator, values map[*input.Generator][]generators.Value) (cas []CA) {
+func Declared(all []*input.Generator, values build.Values) (cas []CA) {
 	for _, g := range all {
 		if !isCA(g.Generator) {
 			continue
 		}
 		ca := CA{Ref: spec.Ref{Name: g.Name, Namespace: input.Effective(g.Namespace)}}
-		for _, v := range values[g] {
+		ca.Bundle = values.KnownCAs[generators.IDOf(g.Generator, spec.CACertKey).Normal()]
+		for _, v := range values.Of[g] {
 			if v.Key == spec.CACertKey {
 				ca.Bundle = v.Bytes
 			}

@@ -25,6 +25,7 @@ type Store interface {
 	CanRead() bool
 	Encrypter() keys.Encrypter
 	Version(id store.ID) string
+	IsSuperseded(id store.ID, reads []store.ID) bool
 	Sealed(name, namespace string) (store.Sealed, bool, error)
 	Expose(id store.ID) error
 	PutSealed(name, namespace string, s store.Sealed) error
@@ -48,6 +49,9 @@ type record struct {
 	Inputs []storedValue `json:"inputs,omitempty"`
 	// Outside are the keys whose values can change while the config doesn't.
 	Outside []string `json:"outside,omitempty"`
+	// CACert is the ca.crt of a CA's Secret, which is public. With it a run without
+	// an identity can fill a ConfigMap or a caBundle.
+	CACert string `json:"caCert,omitempty"`
 
 	// private holds digests of the values. The store encrypts it, so it is nil in
 	// a record that was loaded without an identity.
@@ -127,7 +131,22 @@ func newRecord(o *build.Object, s Store) *record {
 	}
 	slices.SortFunc(r.Inputs, func(a, b storedValue) int { return cmp.Compare(a.String(), b.String()) })
 	r.Inputs = slices.Compact(r.Inputs)
+	if s.Encrypted() && o.CopyOf == nil {
+		r.CACert = string(caCertOf(o))
+	}
 	return r
+}
+
+// caCertOf returns the certificates of the CA that an object's last generator declares, or nil.
+func caCertOf(o *build.Object) []byte {
+	if m := o.Makers[len(o.Makers)-1]; m.Cert != nil && m.Cert.CA {
+		for _, value := range m.Values {
+			if value.Key == spec.CACertKey {
+				return value.Bytes
+			}
+		}
+	}
+	return nil
 }
 
 // loadRecord returns the record of a Secret, or nil if there is none.

@@ -2,6 +2,7 @@ package seal
 
 import (
 	"bytes"
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/seal/sealedsecret"
 	"mintage.dev/mintage/internal/spec"
+	"mintage.dev/mintage/internal/store"
 )
 
 // Secrets are the generators of a run's Secrets, if any is sealed.
@@ -87,15 +89,35 @@ func (secrets Secrets) Reuse(s Store) Reused {
 }
 
 // DropStale gives up the ciphertexts that hold a value which has been replaced
-// since, and reports whether there were any.
-func (reused Reused) DropStale(s Store) (dropped bool) {
+// since, or is about to be with its input. It reports whether there were any.
+func (reused Reused) DropStale(s Store) bool {
+	stale := map[build.Ciphertext]bool{}
 	for g, sealed := range reused {
-		if slices.ContainsFunc(sealed.(*record).Inputs, func(in storedValue) bool { return s.Version(in.ID) != in.Version }) {
-			delete(reused, g)
-			dropped = true
+		if slices.ContainsFunc(sealed.(*record).Inputs, func(in storedValue) bool { return s.Version(in.ID) != in.Version }) || awaitsRemaking(g.Generator, s) {
+			stale[sealed] = true
 		}
 	}
-	return dropped
+	maps.DeleteFunc(reused, func(_ *input.Generator, sealed build.Ciphertext) bool { return stale[sealed] })
+	return len(stale) > 0
+}
+
+// awaitsRemaking reports whether one of a generator's stored values was made from one that has been replaced.
+func awaitsRemaking(g *spec.Generator, s Store) bool {
+	return slices.ContainsFunc(g.All(), func(source spec.Source) bool {
+		f := source.Footprint()
+		return slices.ContainsFunc(f.Stores, func(key string) bool { return s.IsSuperseded(generators.IDOf(g, key), generators.IDsOf(f.Reads)) })
+	})
+}
+
+// CACerts returns the ca.crt of each CA whose Secret is reused.
+func (reused Reused) CACerts() map[store.ID][]byte {
+	certs := map[store.ID][]byte{}
+	for g, sealed := range reused {
+		if cert := sealed.(*record).CACert; cert != "" {
+			certs[generators.IDOf(g.Generator, spec.CACertKey).Normal()] = []byte(cert)
+		}
+	}
+	return certs
 }
 
 // WarnOfUnchecked names the keys whose changes a run with no identity can't see.

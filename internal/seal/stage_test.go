@@ -26,6 +26,8 @@ func (*oneRecord) Encrypted() bool         { return true }
 func (s *oneRecord) CanRead() bool         { return !s.keyless }
 func (*oneRecord) Version(store.ID) string { return "" }
 
+func (*oneRecord) IsSuperseded(store.ID, []store.ID) bool { return false }
+
 func (*oneRecord) Encrypter() keys.Encrypter { return keys.Encrypter{Sys: system.Real()} }
 
 func (s *oneRecord) Sealed(_, _ string) (store.Sealed, bool, error) {

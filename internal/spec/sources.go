@@ -51,7 +51,8 @@ var sourceTable = sync.OnceValue(func() []row {
 		listRow("caCert", bothKinds, keyed, entriesOf(caCert()), func(s *Sources) *[]CACert { return &s.CACert },
 			`The public certificates of CAs in this run or in the store, as 'KEY: name', 'KEY: name/namespace' or
 a list of those. This is the only stored thing that a ConfigMap may hold. While 'mintage store
-rotate-ca' replaces a CA, it gives the old one and the new.`),
+rotate-ca' replaces a CA, it gives the old one and the new. With an encrypted store, a ConfigMap or a
+caBundle needs no identity if the same run seals the CA's Secret, and that is unchanged.`),
 		listRow("passwd", secretsOnly, keyedOrDefault, passwds(), func(s *Sources) *[]Passwd { return &s.Passwd }, passwdDoc),
 		orOldEnv(listRow("env", secretsOnly, keyedOrDefault, entriesOf(lazy(env)), func(s *Sources) *[]Env { return &s.Env }, envDoc)),
 		listRow("vault", secretsOnly, keyed, entriesOf(lazy(vault)), func(s *Sources) *[]Vault { return &s.Vault }, vaultDoc),

@@ -155,6 +155,36 @@ func (tx *Tx) Version(id ID) string {
 	}
 }
 
+// IsSuperseded reports whether Obtain would make an entry's newest value again, since
+// an input has been replaced. It needs no identity. reads are what the config makes the
+// value from, and count if its record has no inputs, as after an import.
+func (tx *Tx) IsSuperseded(id ID, reads []ID) bool {
+	if tx.open() != nil {
+		return false
+	}
+	e, err := tx.entries.load(id.Normal())
+	if err != nil || e.Value == nil {
+		return false
+	}
+	inputs := e.Value.Inputs
+	if len(inputs) == 0 {
+		for _, read := range reads {
+			inputs = append(inputs, input{ID: read.Normal()})
+		}
+	}
+	return slices.ContainsFunc(inputs, func(in input) bool {
+		from, err := tx.entries.load(in.ID)
+		if err != nil || from.inUse() == nil {
+			return false
+		}
+		present := origin{from, from.inUse(), in.Previous}
+		if in.Previous {
+			present.generation = from.previous()
+		}
+		return present.supersedes(e.Value)
+	})
+}
+
 // Prefetch reads and decrypts entries on all cores. Whatever goes wrong is left
 // for the call that needs the value.
 func (tx *Tx) Prefetch(ids []ID) {
