@@ -3,11 +3,13 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"io/fs"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"mintage.dev/mintage/internal/host"
+	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/job"
 	"mintage.dev/mintage/internal/kustomization"
 )
@@ -21,8 +23,9 @@ its manifests. Resources that write no namespace are in the Application's destin
 The default store is .mintage/store in the rendered folder, in the image too.
 
 The run is frozen, because a value minted in Argo CD's copy of the repository would be lost. It
-is strict, because Argo CD shows messages only after a failure. It fails if there is nothing to
-print, or if the folder is a Helm chart, because Argo CD would then prune the whole application.`,
+is strict, because Argo CD shows messages only after a failure. Argo CD prunes what the output
+lacks, so the run also fails if there is nothing to print, if the folder has a Helm chart or Jsonnet
+files and no kustomization, or if MINTAGE_SECRETS is set.`,
 	}
 	t := a.newTarget(cmd)
 	t.onlyPrints("kustomize", "strict", "frozen")
@@ -45,11 +48,30 @@ print, or if the folder is a Helm chart, because Argo CD would then prune the wh
 		t.job.Sys, t.job.Namespace = a.sys, cmp.Or(t.job.Namespace, a.sys.Getenv("ARGOCD_APP_NAMESPACE"))
 		if kustomization.Is(a.sys.Dir) {
 			t.kustomize.folder = "."
-		} else if _, err := os.Stat(a.sys.Abs("Chart.yaml")); err == nil {
-			return errors.New("this folder is a Helm chart, whose resources would be left out and pruned; " +
-				"point the Application at a kustomization that lists the chart under helmCharts")
+		}
+		if err := refuseIncompleteOutput(t); err != nil {
+			return err
 		}
 		return a.renderTarget(cmd.Context(), t, nil)
 	}
 	return cmd
+}
+
+// refuseIncompleteOutput fails if the output would lack resources, which Argo CD would prune.
+func refuseIncompleteOutput(t *target) error {
+	has := func(pattern string) bool {
+		files, _ := fs.Glob(os.DirFS(t.job.Sys.Dir), pattern)
+		return len(files) > 0 && !t.isKustomization()
+	}
+	switch {
+	case !input.OutputsSecrets(t.job):
+		return errors.New("with MINTAGE_SECRETS or a LOK8S_SECRETS variable set, the real Secrets would be left out and pruned; unset them in the sidecar")
+	case has("Chart.yaml"):
+		return errors.New("this folder is a Helm chart, whose resources would be left out and pruned; " +
+			"point the Application at a kustomization that lists the chart under helmCharts")
+	case has("*.jsonnet"):
+		return errors.New("this folder has Jsonnet files, whose resources would be left out and pruned; " +
+			"give them an Application of their own, or if they are data for a ConfigMap, move them to a subfolder")
+	}
+	return nil
 }
