@@ -29,6 +29,7 @@ func composeEntry(c *spec.Compose) entry {
 			if err != nil {
 				return nil
 			}
+			template = template.WithTexts(c.Vars, contentsIn(dir, files))
 			paths, _ := template.Calls("file")
 			globs, _ := template.Calls("glob")
 			return append(paths, globs...)
@@ -45,7 +46,7 @@ func readsOf(ctx context.Context, c *spec.Compose, g Generator, files *Files) (i
 	if err != nil {
 		return nil, err
 	}
-	names, _ := template.Calls("secret")
+	names, _ := template.WithTexts(c.Vars, contentsIn(g.Dir, files)).Calls("secret")
 	// A dry run, which may well fail for want of the real values.
 	_, _ = template.Run(ctx, compose.Inputs{
 		Vars:   c.Vars,
@@ -59,6 +60,18 @@ func readsOf(ctx context.Context, c *spec.Compose, g Generator, files *Files) (i
 		}
 	}
 	return ids, nil
+}
+
+// contentsIn returns a function that reads the files of a path or a glob, as far as it can.
+func contentsIn(dir string, files *Files) func(pattern string) []string {
+	return func(pattern string) (contents []string) {
+		paths, _ := files.expand(dir, pattern)
+		for _, path := range paths {
+			content, _ := files.Read(dir, path)
+			contents = append(contents, string(content))
+		}
+		return contents
+	}
 }
 
 // VarNames returns the words by which the generator's templates may ask for a variable.

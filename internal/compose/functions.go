@@ -77,7 +77,7 @@ func (r *run) own() template.FuncMap {
 		"secret": func(name string) (string, error) { return content(read(r, "secret", r.in.Secret, name)) },
 		"file": func(path string) (string, error) {
 			text, err := content(read(r, "file", r.in.File, path))
-			r.files[text] = true
+			r.files[strings.TrimSpace(text)] = true
 			return text, err
 		},
 		"glob":    func(pattern string) ([]string, error) { return read(r, "glob", r.in.Glob, pattern) },

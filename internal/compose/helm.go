@@ -40,15 +40,28 @@ func merge(into map[string]any, from []map[string]any, overwrite bool) map[strin
 	if into == nil {
 		into = map[string]any{}
 	}
-	for _, source := range from {
-		for key, value := range clone(source).(map[string]any) { //nolint:forcetypeassert // a copy has the same type
-			old, isMapping := into[key].(map[string]any)
-			switch next, alsoMapping := value.(map[string]any); {
-			case isMapping && alsoMapping:
-				into[key] = merge(old, []map[string]any{next}, overwrite)
-			case overwrite || value != nil && isEmpty(into[key]):
-				into[key] = value
-			}
+	// All are copied first: one that holds into would otherwise double it at each turn.
+	copies := make([]map[string]any, len(from))
+	for i, source := range from {
+		copies[i], _ = clone(source).(map[string]any)
+	}
+	for _, source := range copies {
+		into = mergeOne(into, source, overwrite)
+	}
+	return into
+}
+
+func mergeOne(into, from map[string]any, overwrite bool) map[string]any {
+	if into == nil {
+		return from
+	}
+	for key, value := range from {
+		old, isMapping := into[key].(map[string]any)
+		switch next, alsoMapping := value.(map[string]any); {
+		case isMapping && alsoMapping:
+			into[key] = mergeOne(old, next, overwrite)
+		case overwrite || value != nil && isEmpty(into[key]):
+			into[key] = value
 		}
 	}
 	return into

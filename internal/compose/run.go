@@ -31,9 +31,8 @@ type run struct {
 	requests chan func()
 	// hasRead says that text which is not a constant may now be secret.
 	hasRead bool
-	// hasSecret says that it has read a secret, and files has the files' contents.
-	hasSecret bool
-	files     map[string]bool
+	// files has the contents of the files that it has read, trimmed.
+	files map[string]bool
 	// constants are those of the template and of the texts that tpl has run.
 	constants map[string]bool
 	depth     int
@@ -98,7 +97,7 @@ func read[T any](r *run, function string, get func(string) (T, error), name stri
 	if err != nil {
 		return result, told{r.unlessSecret(name, err, function+" failed for a name that the template computed; check how it does that")}
 	}
-	r.hasRead, r.hasSecret = r.hasRead || function != "glob", r.hasSecret || function == "secret"
+	r.hasRead = r.hasRead || function != "glob"
 	return result, r.spend(readCost)
 }
 
