@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/base64"
 	"maps"
+	"os"
 	"runtime"
 	"strings"
 	"testing"
@@ -11,10 +12,7 @@ import (
 )
 
 func TestKustomizeNeverPutsOutAValueThatALaterConfigReplaces(t *testing.T) {
-	generator := func(name, fields string) string {
-		return "apiVersion: mintage.dev/v1\nkind: SecretGenerator\nmetadata:\n  name: " + name +
-			"\n  annotations: {config.kubernetes.io/function: 'exec: {path: mintage}'}\n" + fields + "\n"
-	}
+	generator := func(name, fields string) string { return generatorRunBy("{path: mintage}", name, fields) }
 	const password = "passwd: {P: 32}\n"
 	for name, c := range map[string]struct{ top, reader, owner string }{
 		"one folder": {"generators: [app/c.yaml, db/c.yaml]", "", ""},
@@ -35,10 +33,11 @@ func TestKustomizeNeverPutsOutAValueThatALaterConfigReplaces(t *testing.T) {
 			w.Run("mintage", "store", "init")
 			w.Run("mintage", "render", "top/db/c.yaml")
 			build := []string{"build", "--enable-alpha-plugins", "--enable-exec", "top"}
+			w.Write("out/kustomization.yaml", "resources: []")
 
 			before := w.Files("store")
 			w.Write("top/db/c.yaml", generator("db", password+"rotate: {P: two}"))
-			if got := w.Try("kustomize", build...); got.Code == 0 || !strings.Contains(got.Stderr, "replaces db/default/P") || !maps.Equal(before, w.Files("store")) {
+			if got := w.Try("kustomize", append(build, "-o", "out")...); got.Code == 0 || !strings.Contains(got.Stderr, "replaces db/default/P") || !maps.Equal(before, w.Files("store")) {
 				t.Fatalf("the build did not fail, or changed the store: %+v", got)
 			}
 			w.Run("mintage", "mint", "--yes", "-k", "top")
@@ -57,4 +56,40 @@ func TestKustomizeNeverPutsOutAValueThatALaterConfigReplaces(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestKustomizeRotatesBesideABaseWithAStoreOfItsOwn(t *testing.T) {
+	for name, functions := range map[string][2]string{
+		"a wrapper chooses it": {"{path: ../../run}", "{path: ../../run}"},
+		"a variable names one": {"{path: mintage}", "{path: mintage, envs: [MINTAGE_STORE=../../b]}"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := testenv.NewWorkspace(t)
+			w.Write("run", "#!/bin/sh\nMINTAGE_STORE=../../$(basename \"$PWD\") exec mintage\n")
+			if err := os.Chmod(w.Path("run"), 0o700); err != nil {
+				t.Fatal(err)
+			}
+			for _, store := range []string{"a", "b", "top/a/.mintage/store"} {
+				w.Run("mintage", "store", "init", "--store", store)
+			}
+			w.Write("top/kustomization.yaml", "resources: [a, b]")
+			for i, base := range []string{"a", "b"} {
+				w.Write("top/"+base+"/kustomization.yaml", "{namePrefix: "+base+"-, generators: [db.yaml, app.yaml]}")
+				w.Write("top/"+base+"/db.yaml", generatorRunBy(functions[i], "db", "passwd: {P: 32}"))
+				w.Write("top/"+base+"/app.yaml", generatorRunBy(functions[i], "app", "secretRef: {P: db/P}"))
+			}
+			build := []string{"build", "--enable-alpha-plugins", "--enable-exec", "top"}
+			before := w.Run("kustomize", build...)
+			w.Write("top/b/db.yaml", generatorRunBy(functions[1], "db", "passwd: {P: 32}\nrotate: {P: two}"))
+			if w.Run("kustomize", build...) == before {
+				t.Error("the value was not rotated")
+			}
+		})
+	}
+}
+
+func generatorRunBy(exec, name, fields string) string {
+	return "apiVersion: mintage.dev/v1\nkind: SecretGenerator\nmetadata:\n  name: " + name +
+		"\n  annotations: {config.kubernetes.io/function: 'exec: " + exec + "'}\n" + fields + "\n"
 }

@@ -92,9 +92,14 @@ func (p *Plan) failIfStrict(log *report.Log) {
 	}
 }
 
-// ReplacesValues reports whether the plan changes an entry that had a value before.
-func (p *Plan) ReplacesValues() bool {
-	return slices.ContainsFunc(p.Values, func(c store.Change) bool { return c.IsStored() && c.Reason != store.CauseNew })
+// Replaced returns the entries that had a value before, and that the plan changes.
+func (p *Plan) Replaced() (ids []store.ID) {
+	for _, c := range p.Values {
+		if c.IsStored() && c.Reason != store.CauseNew {
+			ids = append(ids, c.Normal())
+		}
+	}
+	return ids
 }
 
 // Commit stores all that the run minted or none of it, and says so in the run's

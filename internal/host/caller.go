@@ -1,11 +1,13 @@
 package host
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/spf13/pflag"
 	"sigs.k8s.io/kustomize/api/konfig"
 
 	"mintage.dev/mintage/internal/system"
@@ -23,17 +25,24 @@ func WasGivenSelectors(sys system.System) (was, isKnown bool) {
 // OutermostKustomization returns the folder that kustomize was told to build, or
 // where that is unknown, the folder of the kustomization that runs the config.
 func OutermostKustomization(sys system.System) string {
-	own := system.WithoutLinks(sys.Dir)
-	kustomize, found := sys.Caller("kustomize", "kubectl")
-	if !found {
-		return own
-	}
-	for _, arg := range slices.Backward(slices.Insert(kustomize.Args, 0, ".")) {
-		if dir := (system.System{Dir: kustomize.Dir}).Abs(arg); KustomizationIn(dir) != "" {
+	if kustomize, found := sys.Caller("kustomize", "kubectl"); found {
+		if dir := (system.System{Dir: kustomize.Dir}).Abs(folderIn(kustomize.Args)); KustomizationIn(dir) != "" {
 			return system.WithoutLinks(dir)
 		}
 	}
-	return own
+	return system.WithoutLinks(sys.Dir)
+}
+
+// folderIn returns the folder among the arguments of kustomize or kubectl.
+func folderIn(args []string) string {
+	flags := pflag.NewFlagSet("kustomize", pflag.ContinueOnError)
+	flags.ParseErrorsAllowlist.UnknownFlags = true // these take a value, which may be a folder too
+	for name := range strings.FieldsSeq("as-current-user enable-alpha-plugins enable-exec enable-helm enable-managedby-label enable-star helm-debug network stack-trace") {
+		flags.Bool(name, false, "")
+	}
+	_ = flags.Parse(args) // the program has accepted them
+
+	return cmp.Or(flags.Arg(1), ".") // after "build" or "kustomize"
 }
 
 // KustomizationIn returns the file of a folder's kustomization, or "".

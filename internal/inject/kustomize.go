@@ -1,8 +1,7 @@
 package inject
 
 import (
-	"os"
-	"path/filepath"
+	"path"
 	"slices"
 	"strings"
 
@@ -10,12 +9,13 @@ import (
 
 	"mintage.dev/mintage/internal/host"
 	"mintage.dev/mintage/internal/input"
-	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/node"
+	"mintage.dev/mintage/internal/ondisk"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/system"
+	"mintage.dev/mintage/internal/text"
 )
 
 // FindOnDisk is Find for a generator that the kustomize program runs, and shows no
@@ -26,10 +26,10 @@ func FindOnDisk(in *input.Input, sys system.System, log *report.Log) []*Target {
 	if !slices.ContainsFunc(in.Generators, func(g *input.Generator) bool { return isCA(g.Generator) }) {
 		return nil // only these runs pay for the search
 	}
-	s := search{in: in, own: system.WithoutLinks(sys.Dir), visited: map[string]bool{}}
-	if s.visit(host.OutermostKustomization(sys), false); !s.visited[s.own] {
-		s = search{in: in, own: s.own, visited: map[string]bool{}}
-		s.visit(s.own, false)
+	own := system.WithoutLinks(sys.Dir)
+	s := searchFrom(host.OutermostKustomization(sys), own, in)
+	if _, isPart := s.finished[own]; !isPart {
+		s = searchFrom(own, own, in)
 	}
 	for _, file := range s.unfilled {
 		log.Errorf(report.Place{File: file}, `kustomize shows a generator no resources, so nothing would fill the caBundle that %s asks for here; `+
@@ -51,34 +51,41 @@ func Replacements(targets []*Target) (items []*yaml.RNode) {
 
 func isCA(g *spec.Generator) bool { return g.Cert != nil && g.Cert.CA }
 
-// search goes through the files of a build. What it can't read is for kustomize to report.
+// search goes through the files of a build.
 type search struct {
 	in *input.Input
 	// own is the folder of the kustomization that runs the config.
-	own     string
-	visited map[string]bool
+	own string
+	// finished has the folders that were visited, and whether on every way to them a transformer follows.
+	finished map[string]bool
 	// found are for this run to fill, and the files in unfilled for none.
 	found    []*input.Resource
 	unfilled []string
 }
 
+func searchFrom(top, own string, in *input.Input) *search {
+	s := &search{in: in, own: own, finished: map[string]bool{}}
+	if k := ondisk.Open(top); k != nil {
+		s.visit(k, false)
+	}
+	return s
+}
+
 // visit searches a kustomization. isFinished says that Mintage will see its resources as a transformer.
-func (s *search) visit(dir string, isFinished bool) {
-	file := host.KustomizationIn(dir)
-	k := documentsIn(file)
-	if s.visited[dir] || len(k) == 0 {
+func (s *search) visit(k *ondisk.Kustomization, isFinished bool) {
+	isFinished = isFinished || transforms(k)
+	if was, isVisited := s.finished[k.Dir]; isVisited && (isFinished || !was) {
 		return
 	}
-	s.visited[dir] = true
-	isFinished = isFinished || transforms(dir, k[0])
-	for _, path := range pathsIn(dir, k[0], "resources", "bases", "components") {
-		if host.KustomizationIn(path) != "" {
-			s.visit(system.WithoutLinks(path), isFinished)
+	s.finished[k.Dir] = isFinished
+	for _, path := range k.Paths("resources", "bases", "components") {
+		if base := ondisk.Open(path); base != nil {
+			s.visit(base, isFinished)
 		} else if !isFinished && asksForCA(path) {
-			s.sort(path, dir, k[0])
+			s.sort(path, k)
 		}
 	}
-	for _, path := range append(pathsIn(dir, k[0], "patches", "patchesStrategicMerge", "patchesJson6902"), file) {
+	for _, path := range append(k.Paths("patches", "patchesStrategicMerge", "patchesJson6902"), k.File) {
 		if !isFinished && asksForCA(path) {
 			s.unfilled = append(s.unfilled, path)
 		}
@@ -86,17 +93,17 @@ func (s *search) visit(dir string, isFinished bool) {
 }
 
 // sort decides who fills the resources in a file that a kustomization lists.
-func (s *search) sort(file, dir string, k *yaml.Node) {
-	for _, doc := range documentsIn(file) {
+func (s *search) sort(file string, k *ondisk.Kustomization) {
+	for _, doc := range ondisk.Documents(file) {
 		for _, item := range append(node.Items(doc, "items"), doc) {
 			res := input.NewResource(item)
 			res.File = file
 			ca, err := spec.ParseRef(res.Annotation(naming.AnnotationInjectCA))
 			switch {
 			case res.Field("metadata", "annotations", naming.AnnotationInjectCA) == nil:
-			case dir == s.own && (err != nil || len(declaring(ca, s.in.Generators)) > 0):
+			case k.Dir == s.own && (err != nil || len(declaring(ca, s.in.Generators)) > 0):
 				s.found = append(s.found, res)
-			case !slices.ContainsFunc(plugins(dir, k, "generators"), func(config *yaml.Node) bool { return declares(config, ca) }):
+			case !slices.ContainsFunc(k.Plugins("generators"), func(config *yaml.Node) bool { return declares(config, ca) }):
 				s.unfilled = append(s.unfilled, file)
 			}
 		}
@@ -112,64 +119,25 @@ func declares(doc *yaml.Node, ca spec.Ref) bool {
 }
 
 // transforms reports whether a kustomization, or one of its components, has Mintage as a transformer.
-func transforms(dir string, k *yaml.Node) bool {
+func transforms(k *ondisk.Kustomization) bool {
 	isMintage := func(config *yaml.Node) bool {
 		return spec.IsConfig(config) || strings.Contains(node.Text(config, "metadata", "annotations", "config.kubernetes.io/function"), "mintage")
 	}
-	all := plugins(dir, k, "transformers")
-	for _, component := range pathsIn(dir, k, "components") {
-		for _, doc := range documentsIn(host.KustomizationIn(component)) {
-			all = append(all, plugins(component, doc, "transformers")...)
-		}
+	all := k.Plugins("transformers")
+	for _, component := range k.Paths("components") {
+		all = append(all, ondisk.Open(component).Plugins("transformers")...)
 	}
 	return slices.ContainsFunc(all, isMintage)
 }
 
-// plugins returns the configs that a list of a kustomization has inline, in files or in folders.
-func plugins(dir string, k *yaml.Node, field string) (configs []*yaml.Node) {
-	for _, entry := range node.Items(k, field) {
-		inline, _ := manifest.Documents([]byte(node.Text(entry)))
-		configs = append(configs, inline...)
-	}
-	seen := map[string]bool{}
-	for paths := pathsIn(dir, k, field); len(paths) > 0; paths = paths[1:] {
-		path := system.WithoutLinks(paths[0])
-		if seen[path] {
-			continue
-		}
-		seen[path], configs = true, append(configs, documentsIn(path)...)
-		for _, inner := range documentsIn(host.KustomizationIn(path)) {
-			paths = append(paths, pathsIn(path, inner, "resources")...)
-		}
-	}
-	return configs
-}
-
-func pathsIn(dir string, k *yaml.Node, fields ...string) (paths []string) {
-	for _, field := range fields {
-		for _, entry := range node.Items(k, field) {
-			if name := node.Text(entry) + node.Text(entry, "path"); name != "" {
-				paths = append(paths, system.System{Dir: dir}.Abs(filepath.FromSlash(name)))
-			}
-		}
-	}
-	return paths
-}
-
 // asksForCA reports whether a file names the annotation, perhaps in the path of a JSON patch.
 func asksForCA(file string) bool {
+	if content, _ := text.Decode(ondisk.Content(file)); !strings.Contains(content, path.Base(naming.AnnotationInjectCA)) {
+		return false // without a parse, since every build with a CA comes here
+	}
 	var mentions func(n *yaml.Node) bool
 	mentions = func(n *yaml.Node) bool {
 		return strings.Contains(strings.ReplaceAll(n.Value, "~1", "/"), naming.AnnotationInjectCA) || slices.ContainsFunc(n.Content, mentions)
 	}
-	return slices.ContainsFunc(documentsIn(file), mentions)
-}
-
-func documentsIn(file string) []*yaml.Node {
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	content, _ := os.ReadFile(file)
-	docs, _ := manifest.Documents(content)
-	return docs
+	return slices.ContainsFunc(ondisk.Documents(file), mentions)
 }
