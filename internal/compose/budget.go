@@ -14,7 +14,10 @@ import (
 const (
 	maxOutput = 1 << 20
 	maxTime   = 10 * time.Second
-	maxDepth  = 100
+
+	// Templates that call each other, and the nodes within one, together bound the stack.
+	maxDepth   = 100
+	maxNesting = 1000
 
 	// Work is counted in the bytes that functions take and give. The rest is priced
 	// so that a million steps, or some thousands of reads, use it up.

@@ -4,6 +4,7 @@
 package compose
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -20,6 +21,7 @@ type Template struct {
 	calls     map[string][]string
 	constants map[string]bool
 	fields    []string
+	nesting   int
 }
 
 const mainName = "template"
@@ -33,8 +35,11 @@ func Parse(text string) (*Template, error) {
 		return nil, syntaxError(err)
 	}
 	for _, tree := range t.trees {
-		t.prepare(tree.Root)
-		countSteps(tree.Root)
+		t.prepare(tree.Root, 0)
+		tree.Root.Nodes = slices.Concat(actionOf(enterFunction, tree.Root), tree.Root.Nodes, actionOf(leaveFunction, tree.Root))
+	}
+	if t.nesting > maxNesting {
+		return nil, errors.New("the template is nested too deeply; split it with define")
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.calls)) {
 		if !isFunction(name) {
@@ -61,7 +66,8 @@ func (t *Template) Names(vars map[string]any) []string {
 }
 
 // prepare notes what a node calls, and adds the calls that bound a run.
-func (t *Template) prepare(n parse.Node) {
+func (t *Template) prepare(n parse.Node, depth int) {
+	t.nesting = max(t.nesting, depth)
 	var children []parse.Node
 	switch n := n.(type) {
 	case *parse.ListNode:
@@ -69,7 +75,7 @@ func (t *Template) prepare(n parse.Node) {
 			children = n.Nodes
 		}
 	case *parse.ActionNode:
-		if t.prepare(n.Pipe); len(n.Pipe.Decl) == 0 {
+		if t.prepare(n.Pipe, depth+1); len(n.Pipe.Decl) == 0 {
 			n.Pipe.Cmds = append(n.Pipe.Cmds, callOf(printFunction, n.Pos))
 		}
 	case *parse.IfNode:
@@ -78,10 +84,10 @@ func (t *Template) prepare(n parse.Node) {
 		children = []parse.Node{n.Pipe, n.List, n.ElseList}
 	case *parse.RangeNode:
 		children = []parse.Node{n.Pipe, n.List, n.ElseList}
-		defer countSteps(n.List)
+		defer func() { n.List.Nodes = append(actionOf(stepFunction, n.List), n.List.Nodes...) }()
 	case *parse.TemplateNode:
 		if n.Pipe != nil {
-			t.prepare(n.Pipe)
+			t.prepare(n.Pipe, depth+1)
 		}
 	case *parse.PipeNode:
 		for _, command := range n.Cmds {
@@ -89,7 +95,7 @@ func (t *Template) prepare(n parse.Node) {
 			children = append(children, command.Args...)
 		}
 	case *parse.ChainNode:
-		t.prepare(n.Node)
+		t.prepare(n.Node, depth+1)
 		t.fields = append(t.fields, n.Field...)
 	case *parse.FieldNode:
 		t.fields = append(t.fields, n.Ident...)
@@ -101,7 +107,7 @@ func (t *Template) prepare(n parse.Node) {
 		t.constants[n.Text] = true
 	}
 	for _, child := range children {
-		t.prepare(child)
+		t.prepare(child, depth+1)
 	}
 }
 
@@ -113,10 +119,10 @@ func (t *Template) noteCall(command *parse.CommandNode) {
 	}
 }
 
-// countSteps has the body of a loop or a template count each of its runs.
-func countSteps(body *parse.ListNode) {
-	pipe := &parse.PipeNode{NodeType: parse.NodePipe, Pos: body.Pos, Cmds: []*parse.CommandNode{callOf(stepFunction, body.Pos)}}
-	body.Nodes = slices.Insert(body.Nodes, 0, parse.Node(&parse.ActionNode{NodeType: parse.NodeAction, Pos: body.Pos, Pipe: pipe}))
+// actionOf returns a call of a function, to add to a body.
+func actionOf(function string, body *parse.ListNode) []parse.Node {
+	pipe := &parse.PipeNode{NodeType: parse.NodePipe, Pos: body.Pos, Cmds: []*parse.CommandNode{callOf(function, body.Pos)}}
+	return []parse.Node{&parse.ActionNode{NodeType: parse.NodeAction, Pos: body.Pos, Pipe: pipe}}
 }
 
 func callOf(function string, at parse.Pos) *parse.CommandNode {

@@ -51,6 +51,7 @@ func TestOutput(t *testing.T) {
 		`{{ define "d" }}<{{ . }}>{{ end }}{{ tpl "{{ include \"d\" .domain | upper }}" . }}`:                                        "<A.TEST>",
 		`{{ define "d" }}a{{ end }}{{ tpl "{{ define \"d\" }}b{{ end }}{{ include \"d\" . }}" . }}{{ include "d" . }}{{ tpl "" . }}`: "ba",
 		`{{ $a := dict }}{{ $b := dict "x" $a "y" $a }}{{ mergeOverwrite $a` + strings.Repeat(" $b", 64) + ` | toJson }}`:            `{"x":{},"y":{}}`,
+		`{{ define "d" }}{{ end }}{{ range 200 }}{{ template "d" }}{{ include "d" . }}{{ end }}`:                                     "",
 		`{{ tpl "{{ secret .name | len }}" (dict "name" "known") }}`:                                                                 "9",
 	} {
 		if got, err := output(t.Context(), text, in); got != want || err != nil {
@@ -124,6 +125,8 @@ func TestWorkIsBounded(t *testing.T) {
 		big + `{{ range 300 }}{{ $_ := upper $b }}{{ end }}`:                                        "too many steps",
 		`{{ range 1000000000000 }}{{ $_ := secret "known" }}{{ end }}`:                              "too many steps",
 		`{{ define "a" }}{{ include "a" . }}{{ end }}{{ include "a" . }}`:                           "too deep",
+		`{{ define "a" }}{{ template "a" . }}{{ end }}{{ template "a" . }}`:                         "too deep",
+		`{{ tpl (print (repeat 600 "{{ if 1 }}") (repeat 600 "{{ end }}")) . }}`:                    "nested too deeply",
 		`{{ tpl "{{ tpl . . }}" "{{ tpl . . }}" }}`:                                                 "too deep",
 		`{{ range 1000000000000 }}{{ tpl "" . }}{{ end }}`:                                          "too many steps",
 		`{{ tpl "{{ repeat 99999999999 \"x\" }}" . }}`:                                              "4 MiB",

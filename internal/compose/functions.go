@@ -20,6 +20,8 @@ import (
 // The functions that Parse adds to a template. A template can't name them itself.
 const (
 	stepFunction  = "mintageStep"
+	enterFunction = "mintageEnter"
+	leaveFunction = "mintageLeave"
 	printFunction = "mintagePrint"
 )
 
@@ -97,6 +99,8 @@ func (r *run) own() template.FuncMap {
 func (r *run) functions(t *Template) template.FuncMap {
 	functions, own := template.FuncMap{
 		stepFunction:  func() (string, error) { return "", r.spend(stepCost) },
+		enterFunction: r.enter,
+		leaveFunction: func() string { r.depth--; return "" },
 		printFunction: r.bounded(printFunction, printable),
 	}, r.own()
 	for name := range t.calls {

@@ -122,11 +122,15 @@ func (r *run) fail(message string) (string, error) {
 	return "", told{r.unlessSecret(message, errors.New(message), "it failed on purpose, with a message that may hold a secret; give fail or required a constant")}
 }
 
-func (r *run) include(name string, data any) (string, error) {
+// enter starts every template, whether template, include or tpl has called it.
+func (r *run) enter() (string, error) {
 	if r.depth++; r.depth > maxDepth {
 		return "", errTooDeep
 	}
-	defer func() { r.depth-- }()
+	return "", r.spend(stepCost)
+}
+
+func (r *run) include(name string, data any) (string, error) {
 	var output limited
 	err := r.compiled.ExecuteTemplate(&output, name, data)
 	return output.String(), err

@@ -12,7 +12,7 @@ import (
 // parseCost is the work of parsing one byte, and of copying one definition.
 const parseCost = 32
 
-var errTooDeep = told{errors.New("include or tpl goes too deep; check for a template that includes itself")}
+var errTooDeep = told{errors.New("template, include or tpl goes too deep; check for a template that includes itself")}
 
 // tpl runs a text as a template, within the run's budget. The text sees the
 // definitions around it, and its own end with it.
