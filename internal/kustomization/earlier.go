@@ -78,12 +78,12 @@ func isReadEarlier(ctx context.Context, ids []store.ID, top, ownFolder string, o
 
 // readsAny is true in doubt, as when the config's files are under another root.
 func readsAny(ctx context.Context, ids []store.ID, doc *yaml.Node, folder string) bool {
-	config := spec.Decode(doc, report.Place{}, &report.Log{})
+	files := generators.OpenFiles(folder, "")
+	defer func() { _ = files.Close() }()
+	config := spec.DecodeWithVars(doc, report.Place{}, &spec.VarSources{Read: files.ReadFromRoot}, &report.Log{})
 	if config == nil {
 		return true
 	}
-	files := generators.OpenFiles(folder, "")
-	defer func() { _ = files.Close() }()
 	for _, g := range config.Generators {
 		for _, source := range g.All() {
 			reads, err := generators.Reads(ctx, generators.Generator{Generator: g, Dir: "."}, source, files)
