@@ -179,6 +179,7 @@ func TestSuspectsThatNoOneRowDescribes(t *testing.T) {
 		{"example.com/Widget", `spec: {password: {name: a, key: k}, header: {name: b, key: k, value: v}}`, "Secret a; ConfigMap a", false},
 		{"argoproj.io/Application", `spec: {source: {helm: {values: "base: &b {existingSecret: a}\nloop: &l [*l]\nother: {<<: *b}"}}}`, "Secret a", true},
 		{"argoproj.io/Application", `spec: {source: {helm: {values: "secret: [a"}}}`, "", true},
+		{"apps/Deployment", `metadata: {annotations: {kustomize.config.k8s.io/id: "kind: ConfigMap\nname: a\n"}}`, "", true},
 		{"helm.toolkit.fluxcd.io/HelmRelease", `spec: {values: {extraEnv: "- name: A\n  valueFrom:\n    secretKeyRef: {name: a, key: k}\n", notes: "user: b\nsee: c"}}`, "Secret a", true},
 		{"helm.toolkit.fluxcd.io/HelmRelease", `spec: {postRenderers: [{kustomize: {patches: [{patch: "- op: add\n  value: {configMapRef: {name: a}}"}]}}]}`, "ConfigMap a", true},
 		{"argoproj.io/Application", `spec: {source: {helm: {parameters: [{name: auth.existingSecret, value: a}, {name: auth.secretKey, value: b}, {name: user, value: c}]}}}`, "Secret a", true},

@@ -56,5 +56,5 @@ func isContent(id groupKind, field string) bool {
 func isBookkeeping(key string) bool {
 	domain, _, _ := strings.Cut(key, "/")
 	return domain == "mintage.dev" || strings.HasSuffix(domain, ".mintage.dev") || domain == "internal.config.kubernetes.io" ||
-		key == "kubectl.kubernetes.io/last-applied-configuration" || naming.IsProvenance(key)
+		key == "kubectl.kubernetes.io/last-applied-configuration" || key == "kustomize.config.k8s.io/id" || naming.IsProvenance(key)
 }
