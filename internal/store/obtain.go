@@ -60,6 +60,11 @@ func (o order) mint() error {
 	if err := o.tx.mayWrite(absent.String()); err != nil {
 		return err
 	}
+	if absent.MovedTo != nil && absent.Value == nil {
+		to := o.tx.entries.destination(absent)
+		o.tx.vol.warnf("%s was moved to %s, so it gets a new value; if an application still uses the old one, move it back with %s",
+			absent.ID, to, o.tx.Hints().Command("move", secretOf(to), secretOf(absent.ID), "--force"))
+	}
 	if why == CauseDeleted {
 		o.tx.vol.warnf("the file of %s is gone from %s although its record is there, so the value is minted again; "+
 			"if that is not meant, don't apply this, and restore the store from Git or a backup", absent.ID, o.tx.vol)
