@@ -66,7 +66,7 @@ func (t *task) renew(stale store.Value, request store.Request, mint func() ([]by
 	if stale.Outdated {
 		return stale, fmt.Errorf("%s must be made again, but this config selects an earlier value of it; give %s a new token under rotate", stale.ID, t.Key())
 	}
-	request.Renew = true
+	request.Renew, request.ForInputs = true, stale.InputsChanged && !stale.RecipeChanged
 	return t.obtain(stale.ID.Key, request, mint)
 }
 

@@ -30,6 +30,8 @@ type composition struct {
 	pattern *pattern.Pattern
 	fields  map[string]string
 	inputs  []store.Value
+	// computed are the inputs that are no entry of the store, but may be made from some.
+	computed []value
 	// absent are the references that lead nowhere. A stored value can do
 	// without them.
 	absent []spec.SecretRef
@@ -59,7 +61,10 @@ func resolveTemplate(t *task, s spec.Template) error {
 	case !c.pattern.Fits(composed.Bytes, c.fields):
 		err = t.suspect(composed, "is not what the pattern and its fields give now")
 	}
-	t.emit(s.Key, valueOf(composed))
+	if t.minted {
+		c.computed = nil // a template with a random part doesn't follow them
+	}
+	t.emit(s.Key, valueOf(composed).madeFrom(c.computed...))
 	return err
 }
 
@@ -102,6 +107,9 @@ func gather(t *task, s spec.Template) (*composition, error) {
 		case err == nil:
 			c.fields[ref.Key] = string(v.Bytes)
 			c.inputs = append(c.inputs, v.origin)
+			if v.origin.ID.Key == "" && len(v.Stored) > 0 {
+				c.computed = append(c.computed, v)
+			}
 		case errors.Is(err, store.ErrMissing):
 			c.absent = append(c.absent, ref)
 		default:

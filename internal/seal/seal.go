@@ -10,6 +10,7 @@ import (
 	"io"
 	"slices"
 
+	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/build"
 	"mintage.dev/mintage/internal/host"
 	"mintage.dev/mintage/internal/input"
@@ -123,7 +124,10 @@ func (s Sealer) noteRemovedRecipients(o *build.Object, r, old *record) error {
 	var errs []error
 	for _, value := range sourcesOf(o) {
 		shown := value.Stored
-		if len(shown) > 0 && shown[0].Key == value.Key {
+		isOwn := func(m build.Maker) bool {
+			return shown[0].Normal() == generators.IDOf(m.Generator.Generator, value.Key).Normal()
+		}
+		if len(shown) > 0 && slices.ContainsFunc(o.Makers, isOwn) {
 			shown = shown[:1] // a hash or a signature doesn't show what it was made from
 		}
 		for _, id := range shown {

@@ -115,6 +115,8 @@ func (r Request) cause(e *entry) Cause {
 	switch last := e.last(); {
 	case e.Lost:
 		return CauseLost
+	case r.ForInputs:
+		return CauseInput
 	case last == nil || r.Renew:
 		return CauseRenewed
 	case !e.hasToken(r.token(e)):

@@ -23,6 +23,8 @@ type Request struct {
 	Recipe []byte
 	// Renew mints although there is a value, as a rotation does.
 	Renew bool
+	// ForInputs gives as the cause of Renew that the Inputs have other bytes.
+	ForInputs bool
 	// Remake is like Mint, but keeps the values of all IDs after the first, as when a
 	// certificate is made for its old key. It is used if only the first is lost or retired.
 	Remake func(kept [][]byte) ([][]byte, error)
