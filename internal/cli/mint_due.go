@@ -18,7 +18,7 @@ func (m *minter) mintDue(ctx context.Context) error {
 		return err
 	}
 
-	m.job.Due = true
+	m.job.Due, m.own = true, append(m.own, "due") // so that hints repeat the flag
 	rotations := found.Rotations()
 	for _, r := range rotations {
 		m.job.Rotations = append(m.job.Rotations, r.Rotation)
