@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"math"
@@ -18,6 +19,9 @@ import (
 // revised returns the bytes with which a file holds items: its own if none of
 // them changed, and none if nothing is left in it.
 func (f *file) revised(items []*yaml.Node) ([]byte, error) {
+	if f.isEncodingOf(items) {
+		return f.data, nil
+	}
 	decoded, err := text.Decode(f.data)
 	if err != nil {
 		return nil, err
@@ -58,6 +62,16 @@ func (f *file) revised(items []*yaml.Node) ([]byte, error) {
 		return nil, err
 	}
 	return text.EncodeLike(f.data, text.RestoreLines(edited, decoded)), nil
+}
+
+// isEncodingOf reports whether the file is just what would be written anew. Generated
+// files mostly are, and then need no second parse.
+func (f *file) isEncodingOf(items []*yaml.Node) bool {
+	if len(items) != 1 || len(f.items) != 1 {
+		return false
+	}
+	encoded, err := syntax.AppendDocument(make([]byte, 0, len(f.data)), withoutAnnotations(items[0], isLocation))
+	return err == nil && bytes.Equal(encoded, f.data)
 }
 
 func (m member) isSignedWhole() bool {

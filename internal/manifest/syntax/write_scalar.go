@@ -51,7 +51,9 @@ func mayBeNumber(s string) bool {
 	return startsLikeNumber(s) && strings.Trim(s, "+-.,:_ 0123456789abcdefinotxzABCDEFINOTXZ") == ""
 }
 
-func startsLikeNumber(s string) bool { return '0' <= s[0] && s[0] <= '9' || s[0] == '+' || s[0] == '-' || s[0] == '.' }
+func startsLikeNumber(s string) bool {
+	return '0' <= s[0] && s[0] <= '9' || s[0] == '+' || s[0] == '-' || s[0] == '.'
+}
 
 func mayBeKeyword(s string) bool {
 	switch s {
