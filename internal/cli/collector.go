@@ -19,7 +19,7 @@ func tuneCollector() {
 // scheduleCollection has the heap collected when it reaches a ceiling, which few
 // runs do. The ceiling triples while live bytes fill more than three quarters of it.
 func scheduleCollection(live uint64) {
-	ceiling := uint64(120 << 20)
+	ceiling := uint64(144 << 20)
 	for live > ceiling/4*3 {
 		ceiling *= 3
 	}

@@ -36,11 +36,11 @@ func ReadList(r io.Reader, log *report.Log) *List {
 }
 
 func readList(r io.Reader) (*List, error) {
-	root, err := readOnlyDocument(r)
+	doc, err := readOnlyDocument(r)
 	if err != nil {
 		return nil, err
 	}
-	list := &List{}
+	root, list := doc.Root, &List{}
 	if node.Text(root, "kind") != "ResourceList" {
 		list.FunctionConfig, list.Bare = yaml.NewRNode(root), true
 		return list, nil
@@ -48,7 +48,7 @@ func readList(r io.Reader) (*List, error) {
 	if err := checkSpelling(root); err != nil {
 		return nil, err
 	}
-	if list.Items, err = readItems(node.Get(root, "items")); err != nil {
+	if list.Items, err = readItems(node.Get(root, "items"), doc.Expansion > 0); err != nil {
 		return nil, err
 	}
 	if config := node.Get(root, "functionConfig"); !node.IsNull(config) {
@@ -76,7 +76,7 @@ func checkSpelling(list *yaml.Node) error {
 	return nil
 }
 
-func readOnlyDocument(r io.Reader) (*yaml.Node, error) {
+func readOnlyDocument(r io.Reader) (*syntax.Document, error) {
 	const advice = `; send a ResourceList, or use "mintage render -" for plain manifests`
 	data, err := ReadAll(r)
 	if err != nil {
@@ -99,10 +99,10 @@ func readOnlyDocument(r io.Reader) (*yaml.Node, error) {
 	case node.Text(docs[0].Root, "kind") == "":
 		return nil, errors.New("the input has no kind" + advice)
 	}
-	return docs[0].Root, nil
+	return &docs[0], nil
 }
 
-func readItems(list *yaml.Node) ([]*yaml.RNode, error) {
+func readItems(list *yaml.Node, hasAliases bool) ([]*yaml.RNode, error) {
 	switch {
 	case node.IsNull(list):
 		return nil, nil
@@ -113,7 +113,10 @@ func readItems(list *yaml.Node) ([]*yaml.RNode, error) {
 	}
 	items := make([]*yaml.RNode, len(list.Content))
 	for i, item := range list.Content {
-		if item = standAlone(item); item.Kind != yaml.MappingNode {
+		if hasAliases {
+			item = standAlone(item)
+		}
+		if item.Kind != yaml.MappingNode {
 			return nil, &syntax.Error{Line: item.Line, Message: fmt.Sprintf("items[%d] is not a mapping; send only resources", i)}
 		}
 		if err := checkMetadata(item); err != nil {

@@ -6,14 +6,13 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"mintage.dev/mintage/internal/node"
-	"mintage.dev/mintage/internal/parallel"
 )
 
 // ParseList is Parse for the ResourceList of a host, which is written anew and
 // never patched. Its documents have only a Root and an Expansion.
 //
 // Nodes take 15 times the memory of their text, and nearly half of them are keys.
-// So a long list is read in parts, and the items of a part share their keys.
+// So a long list is read part by part, and its items share their keys.
 // Such a key has no line, and may be replaced but never edited.
 func ParseList(stream string) ([]Document, error) {
 	if list := findItems(stream); len(list.parts) > 1 && list.count <= MaxResources {
@@ -31,8 +30,13 @@ const partBytes = 64 << 10
 // leaves a part that doesn't parse.
 type itemList struct {
 	before, after string
-	parts         []Document
+	parts         []part
 	count         int
+}
+
+type part struct {
+	text string
+	line int
 }
 
 func findItems(text string) (list itemList) {
@@ -46,9 +50,9 @@ func findItems(text string) (list itemList) {
 
 	size, number, mayCut := 0, strings.Count(list.before, "\n")+1, false
 	cut := func() {
-		part := list.after[:size]
-		list.parts = append(list.parts, Document{Text: part, Line: number})
-		list.after, size, number = list.after[size:], 0, number+strings.Count(part, "\n")
+		taken := list.after[:size]
+		list.parts = append(list.parts, part{taken, number})
+		list.after, size, number = list.after[size:], 0, number+strings.Count(taken, "\n")
 	}
 	for line := range strings.Lines(list.after) {
 		rest, isIndented := strings.CutPrefix(line, indent)
@@ -71,36 +75,35 @@ func findItems(text string) (list itemList) {
 // every fault in it, so that the error is the same.
 func (l itemList) parse() (doc Document, ok bool) {
 	last := l.parts[len(l.parts)-1]
-	keyLine := l.parts[0].Line - 1
-	blanks := strings.Repeat("\n", last.Line+strings.Count(last.Text, "\n")-keyLine-1)
+	keyLine := l.parts[0].line - 1
+	blanks := strings.Repeat("\n", last.line+strings.Count(last.text, "\n")-keyLine-1)
 	root, err := decode(l.before+blanks+l.after, 1)
 	items := node.Get(root, "items")
 	if err != nil || root.Style != 0 || items == nil || items.Line != keyLine || !node.IsNull(items) || node.HasAlias(root) {
 		return doc, false
 	}
-	if _, err := check(root, 0); err != nil || parallel.Each(len(l.parts), func(i int) error { return parsePart(&l.parts[i]) }) != nil {
+	if _, err := check(root, 0); err != nil {
 		return doc, false
 	}
-	*items = *l.parts[0].Root
-	items.Content = make([]*yaml.Node, 0, l.count)
-	for _, part := range l.parts {
-		items.Content, doc.Expansion = append(items.Content, part.Root.Content...), cappedSum(doc.Expansion, part.Expansion)
+	keys := map[string]*yaml.Node{}
+	for i, p := range l.parts {
+		list, err := decode(p.text, p.line)
+		if err != nil || list.Kind != yaml.SequenceNode {
+			return doc, false
+		}
+		expansion, err := check(list, 1)
+		if err != nil {
+			return doc, false
+		}
+		shareKeys(list, keys)
+		if doc.Expansion = cappedSum(doc.Expansion, expansion); i == 0 {
+			*items = *list
+		} else {
+			items.Content = append(items.Content, list.Content...)
+		}
 	}
 	doc.Root = root
 	return doc, true
-}
-
-func parsePart(part *Document) (err error) {
-	if part.Root, err = decode(part.Text, part.Line); err != nil {
-		return err
-	}
-	if part.Root.Kind != yaml.SequenceNode {
-		return errMalformed
-	}
-	if part.Expansion, err = check(part.Root, 1); err == nil {
-		shareKeys(part.Root, map[string]*yaml.Node{})
-	}
-	return err
 }
 
 // shareKeys gives the block mappings below n one node for each plain key.
