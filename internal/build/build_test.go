@@ -38,7 +38,7 @@ func TestStage(t *testing.T) {
 			var log report.Log
 			in := stagetest.Load(t, c.host, stagetest.Config+"configMapGenerator: ["+c.generators+"]"+c.rest)
 			objects := build.Distribute(stagetest.Objects(in, &log), in.Resources, in.Host, &log)
-			build.Place(objects, in.Existing, link.NewIndex(in.Resources, in.Settings.References).Wants(), &log)
+			build.Place(objects, in.Existing, link.NewIndex(in.Resources, in.Settings.References, &log).Wants(), &log)
 
 			var got []string
 			for _, o := range objects {

@@ -59,7 +59,7 @@ func (a *app) runFunction(ctx context.Context, j *job.Job) error {
 	}
 
 	j.Items, j.FunctionConfig = list.Items, list.FunctionConfig
-	if host.Detect(j.Items, j.FunctionConfig).Traits().RewritesYAML {
+	if j.Host = host.Detect(j.Items, j.FunctionConfig); j.Host.Traits().RewritesYAML {
 		noteKustomization(j)
 	}
 	list.Items = engine.Run(ctx, *j, &log, kustomization.CheckEarlierRuns)

@@ -32,7 +32,7 @@ func render(ctx context.Context, j job.Job, earlier parts, log *report.Log) *Pla
 		return nil
 	}
 	settings, secrets := in.Settings, seal.SecretsOf(in.Generators, in.Files)
-	index := link.NewIndex(in.Resources, settings.References)
+	index := link.NewIndex(in.Resources, settings.References, log)
 	caBundles := inject.Find(in, earlier.cas(), log)
 	var onDisk []*inject.Target
 	if in.Host.SendsOnlyConfig && j.Batch == nil && j.Sys.Kustomization != "" { // in a Group, the last run sees every resource

@@ -10,7 +10,6 @@ import (
 	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/host"
 	"mintage.dev/mintage/internal/job"
-	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/report"
 	"mintage.dev/mintage/internal/spec"
 	"mintage.dev/mintage/internal/system"
@@ -56,7 +55,6 @@ func Load(j job.Job, log *report.Log) *Input {
 	in.setAsideSources(in.Generators, in.Files, j.Broken, log)
 	in.Existing = in.classifyObjects(in.Configs, in.Settings.HostHashes, log)
 	in.Encrypted = in.encrypted()
-	warnOfDisputedKeys(in.Resources, log)
 	return in
 }
 
@@ -145,16 +143,6 @@ func assignPackages(resources []*Resource) {
 			}
 		}
 	}
-}
-
-// warnOfDisputedKeys reports the fields that kubectl reads otherwise than Mintage.
-func warnOfDisputedKeys(resources []*Resource, log *report.Log) {
-	report.Each(log, Filter(resources, (*Resource).IsLive), func(res *Resource, log *report.Log) {
-		for _, key := range node.DisputedKeys(res.Doc) {
-			log.Warnf(res.At().OnLine(key.Line), `the key %q stands before a "<<" that gives it another value; kubectl takes the merged one, `+
-				`but Mintage, kpt and kustomize take this one; move "<<" above the key, or remove the key`, key.Value)
-		}
-	})
 }
 
 func missingFileHint(h host.Traits, sys system.System) string {

@@ -11,6 +11,7 @@ import (
 	"mintage.dev/mintage/internal/naming"
 	"mintage.dev/mintage/internal/parallel"
 	"mintage.dev/mintage/internal/refs"
+	"mintage.dev/mintage/internal/report"
 )
 
 // Index holds the references of a run's resources. Each resource is walked once.
@@ -47,25 +48,31 @@ type use struct {
 }
 
 // NewIndex finds the references and placeholders in resources. It edits nothing.
-func NewIndex(resources []*input.Resource, table *refs.Table) *Index {
+func NewIndex(resources []*input.Resource, table *refs.Table, log *report.Log) *Index {
 	index := &Index{table: table, users: make([]*user, len(resources))}
-	found := make([]refs.Found, len(resources))
-	_ = parallel.Each(len(resources), func(i int) error {
-		index.users[i] = newUser(resources[i], table)
-		found[i] = index.users[i].found
-		return nil
+	for i, res := range resources {
+		index.users[i] = &user{Resource: res}
+	}
+	report.Each(log, index.users, func(u *user, log *report.Log) {
+		if u.IsLive() {
+			warnOfDisputedKeys(u.Resource, log)
+			u.read(table)
+		}
 	})
+	found := make([]refs.Found, len(resources))
+	for i, u := range index.users {
+		found[i] = u.found
+	}
 	refs.Settle(found)
 	return index
 }
 
-func newUser(res *input.Resource, table *refs.Table) *user {
-	u := &user{Resource: res, isTimed: timingOf(res) != timing{}}
-	if res.IsLive() && !u.skipsReferences() {
-		u.found = table.Find(res.Doc)
+// read notes what the later steps need to know of the resource.
+func (u *user) read(table *refs.Table) {
+	if u.isTimed = timingOf(u.Resource) != (timing{}); !u.skipsReferences() {
+		u.found = table.Find(u.Doc)
 		u.findSpots()
 	}
-	return u
 }
 
 // usersOf returns the live resources. They are those of the index, in order, and
@@ -74,8 +81,9 @@ func (index *Index) usersOf(resources []*input.Resource) []*user {
 	users := make([]*user, len(resources))
 	copy(users, index.users)
 	_ = parallel.Each(len(resources), func(i int) error {
-		if resources[i].Made {
-			users[i] = newUser(resources[i], index.table)
+		if res := resources[i]; res.Made && res.IsLive() {
+			users[i] = &user{Resource: res}
+			users[i].read(index.table)
 		}
 		return nil
 	})

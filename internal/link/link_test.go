@@ -33,7 +33,7 @@ func TestStage(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			var log report.Log
 			in := stagetest.Load(t, host.PrintStream, "{"+c.user+"}\n"+config)
-			index := link.NewIndex(in.Resources, in.Settings.References)
+			index := link.NewIndex(in.Resources, in.Settings.References, &log)
 			named, resources := lineage.Namer{Host: in.Host, Log: &log}.Name(stagetest.Objects(in, &log), in.Existing, in.Resources)
 
 			graph := link.Rewrite(index, resources, named, in.Host, link.Deployment{}, &log)

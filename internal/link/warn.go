@@ -8,7 +8,9 @@ import (
 	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/lineage"
 	"mintage.dev/mintage/internal/naming"
+	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/refs"
+	"mintage.dev/mintage/internal/report"
 )
 
 // stray is a reference that names no object in its namespace.
@@ -159,4 +161,12 @@ func describeAll(objects []*lineage.Named) string {
 		names = append(names, "others")
 	}
 	return strings.Join(names, " or ")
+}
+
+// warnOfDisputedKeys reports the fields that kubectl reads otherwise than Mintage.
+func warnOfDisputedKeys(res *input.Resource, log *report.Log) {
+	for _, key := range node.DisputedKeys(res.Doc) {
+		log.Warnf(res.At().OnLine(key.Line), `the key %q stands before a "<<" that gives it another value; kubectl takes the merged one, `+
+			`but Mintage, kpt and kustomize take this one; move "<<" above the key, or remove the key`, key.Value)
+	}
 }
