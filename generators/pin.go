@@ -46,8 +46,9 @@ func pinEntry(*spec.Pin) entry {
 // errNotPinned keeps a render or a scheduled rotation from taking a first value, since
 // neither can know whether a release already runs with another.
 func (t *task) errNotPinned() error {
+	mint := strings.Replace(t.Store.Hints().Mint(), " --due", "", 1)
 	return fmt.Errorf("%s is pinned, and the store has no value for it; %s; for a new release, store the value that the chart has just drawn with %s",
-		t.id(t.Key()), t.importFirst(), t.Store.Hints().Mint())
+		t.id(t.Key()), t.importFirst(), mint)
 }
 
 func (t *task) importFirst() string {
