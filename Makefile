@@ -60,7 +60,7 @@ test-unit: tools ## run the tests of the function and its commands; RACE=1 adds 
 # packages that start goroutines, less the tests that wait for Vault or for the disk.
 test-race: tools ## run the tests of concurrent code under the race detector
 	$(MAKE) test-unit RACE=1 TESTFLAGS="$(TESTFLAGS) -skip 'Vault|Interrupted|RandomHistories'" \
-		unit-packages='./generators $(addprefix ./internal/,engine link manifest parallel sops store)'
+		unit-packages='./generators $(addprefix ./internal/,engine lineage link manifest parallel report sops store)'
 
 # These tests mostly wait for other processes, so more run at once than there are cores.
 test-e2e: tools ## run the tests under real hosts and against an API server
