@@ -80,12 +80,11 @@ func (u *user) read(table *refs.Table) {
 func (index *Index) usersOf(resources []*input.Resource) []*user {
 	users := make([]*user, len(resources))
 	copy(users, index.users)
-	_ = parallel.Each(len(resources), func(i int) error {
+	parallel.Small(len(resources), func(i int) {
 		if res := resources[i]; res.Made && res.IsLive() {
 			users[i] = &user{Resource: res}
 			users[i].read(index.table)
 		}
-		return nil
 	})
 	return slices.DeleteFunc(users, func(u *user) bool { return u == nil || !u.IsLive() })
 }

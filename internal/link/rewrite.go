@@ -67,10 +67,8 @@ func Rewrite(index *Index, resources []*input.Resource, objects []*lineage.Named
 	for _, u := range graph.users {
 		r.warnOfOutputs(u)
 	}
-	_ = parallel.Each(len(graph.users), func(i int) error {
-		r.markRestarts(graph.users[i]) // edits only pod templates, and reads only objects
-		return nil
-	})
+	// This edits only pod templates, and reads only objects.
+	parallel.Small(len(graph.users), func(i int) { r.markRestarts(graph.users[i]) })
 	r.warnOfStrays(strays)
 	r.schedule()
 	if h.IsMidBuild {

@@ -79,10 +79,7 @@ func (l Loader) Load(root, path string, log *report.Log) *Package {
 		if len(f.items) > 0 {
 			p.files[f.path] = f
 		}
-		_ = parallel.Each(len(f.items), func(i int) error {
-			setLocation(f.items[i], f.path, i)
-			return nil
-		})
+		parallel.Small(len(f.items), func(i int) { setLocation(f.items[i], f.path, i) })
 	}
 	return p
 }

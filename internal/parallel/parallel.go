@@ -43,3 +43,15 @@ func Each(n int, work func(i int) error) error {
 		return err
 	})...)
 }
+
+// Small is Each for work that takes microseconds and can't fail. A core takes many
+// pieces at a time, so that a short job wakes no other.
+func Small(n int, work func(i int)) {
+	const batch = 32
+	_ = Each((n+batch-1)/batch, func(b int) error {
+		for i := b * batch; i < min((b+1)*batch, n); i++ {
+			work(i)
+		}
+		return nil
+	})
+}

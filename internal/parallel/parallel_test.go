@@ -8,6 +8,15 @@ import (
 	"mintage.dev/mintage/internal/parallel"
 )
 
+func TestSmallDoesEveryPieceOnce(t *testing.T) {
+	for n := range 100 {
+		calls := make([]int, n)
+		if parallel.Small(n, func(i int) { calls[i]++ }); !slices.Equal(calls, slices.Repeat([]int{1}, n)) {
+			t.Errorf("got %v", calls)
+		}
+	}
+}
+
 func TestEachDoesEveryPieceOnce(t *testing.T) {
 	for _, n := range []int{0, 1, 1000} {
 		calls := make([]int, n)

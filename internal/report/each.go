@@ -6,10 +6,7 @@ import "mintage.dev/mintage/internal/parallel"
 // log gets their problems in the order of the items, as from a plain loop.
 func Each[T any](log *Log, items []T, work func(item T, log *Log)) {
 	logs := make([]Log, len(items))
-	_ = parallel.Each(len(items), func(i int) error {
-		work(items[i], &logs[i])
-		return nil
-	})
+	parallel.Small(len(items), func(i int) { work(items[i], &logs[i]) })
 	for _, own := range logs {
 		log.Add(own.problems...)
 	}
