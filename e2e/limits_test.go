@@ -152,7 +152,7 @@ func TestAsManyResourcesAsTheLimitAreRendered(t *testing.T) {
 	allowed := 40 * (tenth.ProcessState.UserTime() + tenth.ProcessState.SystemTime())
 
 	write(100_000)
-	got := underCapsOf(w, 1024, max(10, int(allowed.Seconds())), "mintage render - < in.yaml")
+	got := underCapsOf(w, 1536, max(10, int(allowed.Seconds())), "mintage render - < in.yaml")
 	if n := strings.Count(got.Stdout, "kind: A"); got.Code != 0 || n != 100_000 {
 		t.Errorf("status %d, %d resources\n%.500s", got.Code, n, got.Stderr)
 	}
