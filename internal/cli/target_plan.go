@@ -167,7 +167,7 @@ func (a *app) addConfigs(j *job.Job, file string, log *report.Log) {
 	}
 	known := slices.Concat(j.Items, j.Configs)
 	for _, item := range configsIn(manifest.Load(j.RootDir(), abs, log), file, log) {
-		if !slices.ContainsFunc(known, func(other *yaml.RNode) bool { return manifest.PathOf(other) == manifest.PathOf(item) }) {
+		if !slices.ContainsFunc(known, func(other *yaml.RNode) bool { return host.FileOf(other.YNode()) == host.FileOf(item.YNode()) }) {
 			j.Configs = append(j.Configs, item)
 		}
 	}

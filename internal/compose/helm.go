@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"regexp"
 	"strings"
+	"sync"
 	"text/template"
 	"unicode"
 	"unicode/utf8"
@@ -82,10 +83,18 @@ func decodeBase32(encoded string) (string, error) {
 	return string(decoded), err
 }
 
+var wordBorders = sync.OnceValue(func() []*regexp.Regexp {
+	return []*regexp.Regexp{
+		regexp.MustCompile(`(\p{Lu})(\p{Lu}\p{Ll})`),
+		regexp.MustCompile(`([\p{Ll}\d])(\p{Lu})`),
+		regexp.MustCompile(`(\pL)(\d+\p{Ll}[\p{Ll}\d]*)`),
+	}
+})
+
 // lowerWords joins the words of a name, as "http_server" for "HTTPServer".
 func lowerWords(name, separator string) string {
-	for _, border := range []string{`(\p{Lu})(\p{Lu}\p{Ll})`, `([\p{Ll}\d])(\p{Lu})`, `(\pL)(\d+\p{Ll}[\p{Ll}\d]*)`} {
-		name = regexp.MustCompile(border).ReplaceAllString(name, "$1 $2")
+	for _, border := range wordBorders() {
+		name = border.ReplaceAllString(name, "$1 $2")
 	}
 	return strings.ToLower(strings.NewReplacer(" ", separator, "-", separator, "_", separator).Replace(name))
 }

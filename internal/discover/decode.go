@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"mintage.dev/mintage/generators"
+	"mintage.dev/mintage/internal/host"
 	"mintage.dev/mintage/internal/job"
 	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/node"
@@ -44,9 +45,9 @@ func (f ConfigFinder) decodeAll(pkg *manifest.Package, folder string, log *repor
 	for _, item := range pkg.Items {
 		switch doc := item.YNode(); {
 		case spec.IsConfig(doc):
-			decoded = append(decoded, f.decodeIn(files, doc, report.Place{File: manifest.PathOf(item), Line: doc.Line}, log))
+			decoded = append(decoded, f.decodeIn(files, doc, report.Place{File: host.FileOf(doc), Line: doc.Line}, log))
 		case item.GetKind() == "Kptfile":
-			decoded = append(decoded, configsInKptfile(doc, manifest.PathOf(item), log)...)
+			decoded = append(decoded, configsInKptfile(doc, host.FileOf(doc), log)...)
 		}
 	}
 	for _, k := range pkg.Kustomizations {

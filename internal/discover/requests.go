@@ -8,6 +8,7 @@ import (
 
 	"mintage.dev/mintage/generators"
 	"mintage.dev/mintage/internal/allow"
+	"mintage.dev/mintage/internal/host"
 	"mintage.dev/mintage/internal/job"
 	"mintage.dev/mintage/internal/kustomization"
 	"mintage.dev/mintage/internal/manifest"
@@ -101,7 +102,7 @@ func vaultRequests(config *spec.Config, dir string) (requests []allow.Request) {
 func launchRequests(pkg *manifest.Package, folder string) (requests []allow.Request) {
 	for _, item := range pkg.Items {
 		for _, name := range job.LaunchIn(item).Vaults() {
-			file := manifest.PathOf(item)
+			file := host.FileOf(item.YNode())
 			requests = append(requests, allow.Request{Need: store.Need(name), At: report.Place{File: file}, Dir: filepath.Join(folder, filepath.Dir(file))})
 		}
 	}

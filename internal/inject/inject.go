@@ -127,12 +127,17 @@ func declaring(ca spec.Ref, all []*input.Generator) (namespaces []string) {
 // isDeclaredApart reports whether the CA belongs to a config that the host gives a run of its own.
 func isDeclaredApart(ca spec.Ref, in *input.Input) bool {
 	return in.Host.RunsConfigsApart && slices.ContainsFunc(in.Resources, func(res *input.Resource) bool {
-		if res.Role != input.RoleConfig {
-			return false
-		}
-		config := spec.Decode(res.Doc, report.Place{}, &report.Log{}) // its own run reports its problems
-		return config != nil && slices.ContainsFunc(config.Generators, func(g *spec.Generator) bool { return isNamed(g, ca) })
+		return res.Role == input.RoleConfig && len(generatorsNamed(ca, res.Doc)) > 0
 	})
+}
+
+// generatorsNamed returns those that a reference may mean in the config of another run.
+func generatorsNamed(ca spec.Ref, doc *yaml.Node) []*spec.Generator {
+	config := spec.Decode(doc, report.Place{}, &report.Log{}) // its own run reports its problems
+	if config == nil {
+		return nil
+	}
+	return input.Filter(config.Generators, func(g *spec.Generator) bool { return isNamed(g, ca) })
 }
 
 // Fill writes each bundle into its resource.

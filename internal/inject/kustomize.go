@@ -111,11 +111,7 @@ func (s *search) sort(file string, k *ondisk.Kustomization) {
 }
 
 func declares(doc *yaml.Node, ca spec.Ref) bool {
-	if !spec.IsConfig(doc) {
-		return false
-	}
-	config := spec.Decode(doc, report.Place{}, &report.Log{}) // its own run reports its problems
-	return config != nil && slices.ContainsFunc(config.Generators, func(g *spec.Generator) bool { return isCA(g) && isNamed(g, ca) })
+	return spec.IsConfig(doc) && slices.ContainsFunc(generatorsNamed(ca, doc), isCA)
 }
 
 // transforms reports whether a kustomization, or one of its components, has Mintage as a transformer.

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
+	"mintage.dev/mintage/internal/manifest"
 	"mintage.dev/mintage/internal/system"
 )
 
@@ -87,7 +88,7 @@ func (d *detouredDisk) ReadFile(path string) ([]byte, error) {
 		if content, ok := way.files[name]; ok {
 			return content, nil
 		}
-		if isKustomizationName(name) {
+		if manifest.IsKustomizationName(name) {
 			return nil, fs.ErrNotExist // the parent's would count as a second one
 		}
 		path = filepath.Join(filepath.Dir(way.path), name)

@@ -23,10 +23,6 @@ import (
 // Is reports whether a folder holds a kustomization.
 func Is(folder string) bool { return host.KustomizationIn(folder) != "" }
 
-func isKustomizationName(name string) bool {
-	return slices.Contains(konfig.RecognizedKustomizationFileNames(), name)
-}
-
 // A call is one run of Mintage that a build asks for.
 type call struct {
 	// folder is that of the kustomization which lists the config.

@@ -8,6 +8,7 @@ import (
 
 	"mintage.dev/mintage/internal/input"
 	"mintage.dev/mintage/internal/naming"
+	"mintage.dev/mintage/internal/node"
 	"mintage.dev/mintage/internal/refs"
 	"mintage.dev/mintage/internal/substring"
 )
@@ -15,8 +16,10 @@ import (
 // recallSpots adds the placeholders that earlier runs filled. One whose name the
 // user has since removed is forgotten.
 func (u *user) recallSpots() {
-	text := u.Annotation(memoAnnotation)
-	if u.hasMemo = u.Field("metadata", "annotations", memoAnnotation) != nil; text == "" {
+	annotation := u.Field("metadata", "annotations", memoAnnotation)
+	u.hasMemo = annotation != nil
+	text := node.Text(annotation)
+	if text == "" {
 		return
 	}
 	var memos []memo

@@ -45,12 +45,6 @@ func setLocation(item *yaml.Node, path string, index int) {
 	node.Set(annotations, kioutil.IndexAnnotation, node.String(strconv.Itoa(index)))
 }
 
-// PathOf returns the file that an item was loaded from, or "".
-func PathOf(item *yaml.RNode) string {
-	path, _ := locationOf(item.YNode())
-	return path
-}
-
 // locationOf returns an item's file, and its index there or -1.
 func locationOf(item *yaml.Node) (path string, index int) {
 	annotations := annotationsOf(item)

@@ -101,12 +101,13 @@ func (m member) asItem() *yaml.Node {
 // isKustomization tells kustomize's own files from Flux's kind of that name.
 func (m member) isKustomization(file string) bool {
 	if m.apiVersion == "" {
-		return isKustomizationFile(path.Base(file))
+		return IsKustomizationName(path.Base(file))
 	}
 	return strings.HasPrefix(m.apiVersion, "kustomize.config.k8s.io/") && (m.kind == "Kustomization" || m.kind == "Component")
 }
 
-func isKustomizationFile(name string) bool {
+// IsKustomizationName reports whether kustomize takes a file of that name for a kustomization.
+func IsKustomizationName(name string) bool {
 	return name == "kustomization.yaml" || name == "kustomization.yml" || name == "Kustomization"
 }
 

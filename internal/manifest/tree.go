@@ -156,7 +156,7 @@ func (w *walker) file(name, real string) *file {
 
 // IsManifestName reports whether a Loader reads the files of that name in a folder.
 func IsManifestName(name string) bool {
-	return HasExtension(name) || name == "Kptfile" || isKustomizationFile(name)
+	return HasExtension(name) || name == "Kptfile" || IsKustomizationName(name)
 }
 
 // HasExtension reports whether a name ends as that of a YAML or JSON file, in any case.

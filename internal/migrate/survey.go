@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -59,7 +58,7 @@ func surveyOf(top, dir string) (*survey, error) {
 		case entry.IsDir() && path != top && slices.Contains([]string{".git", ".mintage", "node_modules"}, entry.Name()):
 			return fs.SkipDir
 		case entry.IsDir():
-		case slices.Contains(konfig.RecognizedKustomizationFileNames(), entry.Name()):
+		case manifest.IsKustomizationName(entry.Name()):
 			return s.addFolder(path)
 		case entry.Type().IsRegular() && worthReading.MatchString(entry.Name()):
 			return s.addFile(path, dir)
